@@ -1,0 +1,27 @@
+import { inspect } from 'node:util';
+import type { Token } from '../../decorators/module';
+import type { Class } from '../../schema/schema';
+
+export function isClass(value: unknown): value is Class {
+  return typeof value === 'function' && value.prototype !== undefined;
+}
+
+export function isToken(value: unknown): value is Token {
+  return typeof value === 'string' || typeof value === 'symbol' || isClass(value);
+}
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null;
+}
+
+/** A token, or whatever stands in place of one, for a message. Objects are not printed, as they may hold secrets. */
+export function nameOf(value: unknown): string {
+  if (isClass(value)) return value.name || 'an anonymous class';
+  if (typeof value === 'function') return 'a function';
+  if (typeof value === 'string') return JSON.stringify(value);
+  if (Array.isArray(value)) return 'an array';
+  return isRecord(value) ? 'an object' : inspect(value);
+}
+
+export const CIRCULAR_IMPORT_FIX =
+  'Two files probably import each other, so the value was not yet defined. Move what they share to a third file.';
