@@ -1,3 +1,4 @@
+import { toError } from '../errors/to-error';
 import type { Class } from '../schema/schema';
 import type { Token } from './module';
 
@@ -82,7 +83,13 @@ function declaresConstructor(type: Class): boolean {
 /** The class that an `@InjectAgent` names, with an arrow function unwrapped. */
 export function agentOf({ token }: Injection): Class | undefined {
   const isArrow = typeof token === 'function' && token.prototype === undefined;
-  return isArrow ? token() : (token as Class | undefined);
+  try {
+    return isArrow ? token() : (token as Class | undefined);
+  } catch (error) {
+    // The app is being created above the agent's declaration.
+    if (toError(error).name === 'ReferenceError') return undefined;
+    throw error;
+  }
 }
 
 /** Every `@InjectAgent` that applies to instances of this class, inherited ones included. */

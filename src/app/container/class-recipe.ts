@@ -111,7 +111,7 @@ function badToken(by: 'token' | 'agent', token: unknown): Flaw {
   if (by === 'agent') {
     return {
       what: `has @InjectAgent(${nameOf(token)}).`,
-      fix: 'Pass an agent class. If it is declared later or in a circular file import, write @InjectAgent(() => Agent).',
+      fix: 'Pass a class. For one declared later or in a circular file import, use @InjectAgent(() => Agent).',
     };
   }
   const fix = token === undefined ? CIRCULAR_IMPORT_FIX : 'A token is a class, a string or a symbol.';
@@ -133,7 +133,9 @@ function badType({ key, owner, declared }: Slot, isAgent: boolean): Flaw {
         'tsx and esbuild never emit it: there, name the dependency with @Inject(token).',
     };
   }
-  if (declared.type === undefined) return { what: 'has a type that is undefined at run time.', fix: CIRCULAR_IMPORT_FIX };
+  if (declared.type === undefined) {
+    return { what: 'has a type that is undefined at run time.', fix: CIRCULAR_IMPORT_FIX };
+  }
   if (PLAIN.includes(declared.type)) {
     return {
       what: `is of type ${nameOf(declared.type)}, which names no provider.`,

@@ -100,7 +100,8 @@ export class Registry {
       };
     }
     if (home.exports.has(token)) {
-      return { what: `${name} is exported by ${home.name}, which ${from.name} does not import.`, fix: `Add ${importIt}` };
+      const what = `${name} is exported by ${home.name}, which ${from.name} does not import.`;
+      return { what, fix: `Add ${importIt}` };
     }
     return {
       what: `${name} is provided by ${home.name}, which does not export it and which ${from.name} does not import.`,
