@@ -1,1 +1,4 @@
-export {};
+export { CodecError } from './codec-error';
+export type { DescriptionOptions } from './descriptions';
+export type { Described, Issue, JsonSchema, SchemaSource } from './schema';
+export { SchemaError } from './schema-error';
