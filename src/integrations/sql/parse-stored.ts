@@ -1,0 +1,10 @@
+import { StoreError } from '../../journal/store-errors';
+
+/** Reads a JSON column. SQLite has no checksums, so this is where damage inside a row shows. */
+export function parseStored<T>(json: string): T {
+  try {
+    return JSON.parse(json) as T;
+  } catch (cause) {
+    throw new StoreError('A row in the store is damaged: it is no longer JSON. Restore the store from a backup.', { cause });
+  }
+}

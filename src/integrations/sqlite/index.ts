@@ -1,0 +1,2 @@
+export type { Retention } from '../sql/retention';
+export { sqliteStore, type SqliteStoreOptions } from './sqlite-store';

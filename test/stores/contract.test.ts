@@ -1,0 +1,16 @@
+import { sqliteStore } from 'heddle/sqlite';
+import { memoryStore } from '../../src/journal/memory-store';
+import { storeContract } from '../../src/testing/store-contract';
+import { tempFile } from './temp-file';
+
+describe('the memory store', () => {
+  for (const { name, run } of storeContract(() => memoryStore)) test.concurrent(name, run);
+});
+
+describe('the SQLite store', () => {
+  const setup = () => {
+    const path = tempFile();
+    return () => sqliteStore(path);
+  };
+  for (const { name, run } of storeContract(setup)) test.concurrent(name, run);
+});
