@@ -1,5 +1,6 @@
 import 'reflect-metadata';
 
+export { Heddle } from './heddle';
 export * from './runtime/public';
 export * from './schema/public';
 export * from './providers/public';

@@ -1,3 +1,5 @@
+import type { Usage } from '../llm/usage';
+
 export type RunStatus = 'queued' | 'starting' | 'running' | 'waiting' | 'finished' | 'failed' | 'cancelled';
 
 /** A run as a store keeps it. It is plain JSON, and a store needs to understand only the named fields. */
@@ -21,6 +23,8 @@ export interface RunState {
   readonly input: string;
   readonly output?: string;
   readonly error?: string;
+  /** As of the last time that the run came to rest. */
+  readonly usage?: Usage;
   /** Options that the strategy reads, such as the goal asked for. */
   readonly options?: Readonly<Record<string, string>>;
   /** Questions without an answer yet, by id. */

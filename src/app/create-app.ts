@@ -1,0 +1,93 @@
+import { agentOptionsOf } from '../decorators/agent';
+import type { DynamicModule } from '../decorators/module';
+import { HeddleError } from '../errors/heddle-error';
+import { StartupError } from '../errors/startup-error';
+import { Clock } from '../journal/clock';
+import { memoryStore } from '../journal/memory-store';
+import type { AgentDefinition } from '../runtime/agent-definition';
+import type { Environment } from '../runtime/execution';
+import { RUN_ERRORS } from '../runtime/run-errors';
+import { AgentRef } from '../runtime/runs/agent-ref';
+import { Runner } from '../runtime/runs/runner';
+import { SecretsResolver } from '../runtime/runs/secrets-resolver';
+import { Codec } from '../schema/codec';
+import type { Class } from '../schema/schema';
+import { assembleAgent } from './assemble-agent';
+import { Assembly } from './assembly';
+import { Container } from './container/container';
+import { FeatureSet } from './feature-set';
+import { HeddleApp } from './heddle-app';
+import type { BootHooks, HeddleOptions } from './options';
+
+/** Builds an app and checks all its wiring. It opens no store and runs no `onModuleInit`. Throws `StartupError`. */
+export async function assembleApp(root: Class | DynamicModule, options: HeddleOptions, hooks: BootHooks): Promise<HeddleApp> {
+  const agents = new Map<string | Class, AgentDefinition>();
+  const codec = new Codec([...RUN_ERRORS, ...(options.classes ?? [])]);
+  const environment = { clock: new Clock(), codec, model: hooks.model, agent: (key) => findAgent(agents, key) } satisfies Environment;
+  let secrets: SecretsResolver | undefined = undefined;
+  const runner = new Runner(options.store ?? memoryStore(), environment, () => secrets, options.execute ?? true);
+  const app = new HeddleApp(runner);
+
+  const container = Container.plan(root, {
+    globals: [{ provide: Clock, useValue: environment.clock }, { provide: HeddleApp, useValue: app }],
+    overrides: hooks.overrides,
+    outside: options.container,
+    agentRef: (type) => new AgentRef(runner, type, true),
+  });
+  const assembly = (app.assembly = new Assembly(container, codec, hooks, agents));
+  const features = new FeatureSet(container, options.features ?? []);
+  await container.instantiate();
+
+  assembly.namedAppModel = options.model !== undefined;
+  const model = assembly.model(options.model, 'Heddle.create');
+  for (const provider of [...container.providers]) {
+    assembly.tools.methodsOf(provider);
+    if (provider.isAgent) await assembleAgent(provider, model, features, assembly);
+  }
+  checkLeftovers(assembly);
+
+  const { problems } = assembly;
+  if (problems.length > 0) {
+    // A tool provider may have opened a connection. The report matters more than a failure to close it.
+    await container.destroy().catch(() => {});
+    throw new StartupError(container.modules[0]?.name ?? 'the app', problems);
+  }
+  environment.clock = container.get(Clock);
+  const resolver = container.providers.find(({ token }) => token === SecretsResolver) ?? container.lookup(SecretsResolver, container.modules[0]);
+  secrets = resolver && (container.instanceOf(resolver) as SecretsResolver);
+  return app;
+}
+
+/** Assembles an app, opens its store, initialises its providers and picks up its unfinished runs. */
+export async function createApp(root: Class | DynamicModule, options: HeddleOptions, hooks: BootHooks): Promise<HeddleApp> {
+  const app = await assembleApp(root, options, hooks);
+  const { runner, assembly } = app;
+  try {
+    await runner.store.open(runner.environment.clock);
+    await assembly.container.init();
+    await runner.start();
+    return app;
+  } catch (error) {
+    await app.close({ timeoutMs: 0 }).catch(() => {});
+    throw error;
+  }
+}
+
+function checkLeftovers(assembly: Assembly): void {
+  for (const { token, isAgent, module } of assembly.container.providers) {
+    if (isAgent || typeof token !== 'function' || !agentOptionsOf(token as Class) || assembly.agents.has(token as Class)) continue;
+    assembly.report(token.name, `it has @Agent, but ${module.name} lists it in "providers".`, 'Move it to "agents".');
+  }
+  const names = new Set([...assembly.tools.offered].map((tool) => tool.spec.name));
+  for (const name of assembly.hooks.toolOverrides?.keys() ?? []) {
+    if (!names.has(name)) assembly.report('overrideTool', `no agent has a tool named "${name}".`, `Use one of: ${[...names].join(', ')}.`);
+  }
+}
+
+function findAgent(agents: Map<string | Class, AgentDefinition>, key: string | Class): AgentDefinition {
+  const agent = agents.get(key);
+  if (agent) return agent;
+  const known = [...agents.keys()].filter((id) => typeof id === 'string').join(', ') || 'none';
+  const name = typeof key === 'string' ? JSON.stringify(key) : key?.name;
+  throw new HeddleError('UNKNOWN_AGENT', `This app has no agent ${name}. Its agents are: ${known}. List it in a module's "agents".`, { fatal: true });
+}

@@ -1,0 +1,80 @@
+import type { Token } from '../decorators/module';
+import type { RunRecord } from '../journal/run-record';
+import type { RunFilter } from '../journal/store';
+import { RunNotFoundError } from '../journal/store-errors';
+import type { InputOf, OutputOf } from '../runtime/agent-of';
+import { AgentRef } from '../runtime/runs/agent-ref';
+import { Run } from '../runtime/runs/run';
+import type { Runner } from '../runtime/runs/runner';
+import type { Class } from '../schema/schema';
+import type { Assembly } from './assembly';
+
+/** A run in a list. `app.findRun(id)` gives its handle. */
+export type RunSummary = Pick<RunRecord, 'id' | 'sessionId' | 'agent' | 'user' | 'status' | 'createdAt' | 'updatedAt'>;
+
+/** A started application. Providers can inject it. */
+export class HeddleApp {
+  /** @internal */
+  declare assembly: Assembly;
+  /** @internal */
+  declare readonly runner: Runner;
+  #closing?: Promise<void>;
+
+  /** @internal */
+  constructor(runner: Runner) {
+    this.runner = runner;
+  }
+
+  /** The way to run an agent, by its class or its id. */
+  agent<Agent extends object>(agent: Class<Agent> | string): AgentRef<InputOf<Agent>, OutputOf<Agent>> {
+    return new AgentRef(this.runner, this.runner.environment.agent(agent).type, false);
+  }
+
+  /** A provider of any module. */
+  get<T>(token: Token<T>): T {
+    return this.assembly.container.get(token);
+  }
+
+  /** A handle on a stored run. Throws `RunNotFoundError`. */
+  async findRun<Output = unknown>(id: string): Promise<Run<Output>> {
+    const run = await this.#store().get(id);
+    if (!run) throw new RunNotFoundError(id);
+    return new Run(this.runner, run);
+  }
+
+  /** Newest first. */
+  async listRuns(filter: RunFilter = {}): Promise<RunSummary[]> {
+    const runs = await this.#store().list(filter);
+    return runs.map(({ id, sessionId, agent, user, status, createdAt, updatedAt }) => ({ id, sessionId, agent, user, status, createdAt, updatedAt }));
+  }
+
+  /** Removes a session with its conversation and its runs, and stops those that are under way. */
+  async deleteSession(sessionId: string): Promise<void> {
+    await this.#store().deleteSession(sessionId);
+    const { feeds } = this.runner;
+    await Promise.all(feeds.all().filter((feed) => (feed.execution?.run.sessionId ?? sessionId) === sessionId).map((feed) => feeds.refresh(feed)));
+  }
+
+  /** Drains the running work, closes the store and runs the `onModuleDestroy` hooks. `timeoutMs` cuts the draining short. */
+  close(options: { readonly timeoutMs?: number } = {}): Promise<void> {
+    return (this.#closing ??= this.#close(options.timeoutMs));
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
+  }
+
+  async #close(timeoutMs: number | undefined): Promise<void> {
+    try {
+      await this.runner.close(timeoutMs);
+      await Promise.all([...this.assembly.agents.values()].map((agent) => agent.listeners.finished()));
+    } finally {
+      await this.assembly.container.destroy().finally(() => this.runner.store.close());
+    }
+  }
+
+  #store(): Runner['store'] {
+    if (this.runner.store.durable) this.runner.assertOpen();
+    return this.runner.store;
+  }
+}

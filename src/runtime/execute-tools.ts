@@ -1,0 +1,125 @@
+import { isFatal } from '../errors/heddle-error';
+import { toError } from '../errors/to-error';
+import type { ToolCall, ToolResult } from '../llm/message';
+import { checkCall } from '../tools/check-call';
+import { limitLength, type Rendered, renderResult } from '../tools/render-result';
+import type { Arguments } from '../tools/tool-definition';
+import type { RuntimeTool } from './agent-definition';
+import { approve, type Turn } from './approve';
+import { callUser } from './call-user';
+import { dataOf } from './changes';
+import { InterruptedError, misuse } from './errors';
+import type { EventFields } from './events';
+import { through } from './feature';
+import { hintOf } from './hint';
+import { runStep, type StepFormat } from './run-step';
+import type { Scope } from './scope';
+
+const FREE: Turn = { held: false };
+
+/** Runs calls and gives their results in call order. What goes wrong in a call becomes its result. */
+export async function executeTools(scope: Scope, calls: readonly ToolCall[], parallel = scope.frame.agent.parallelTools): Promise<ToolResult[]> {
+  if (!Array.isArray(calls)) throw misuse('executeTools takes the calls of a reply: pass reply.toolCalls, or use the edge onToolCalls().');
+  if (calls.length === 1) return [await executeTool(scope, calls[0], FREE)];
+  if (parallel) return Promise.all(calls.map((call) => executeTool(scope, call, FREE)));
+
+  const results: ToolResult[] = [];
+  for (const [index, call] of calls.entries()) {
+    const result = new Promise<ToolResult>((resolve, reject) => {
+      // So that a person sees all the approvals of one reply together.
+      const parking = (): void => {
+        for (const later of calls.slice(index + 1)) executeTool(scope, later, { held: true }).catch(reject);
+      };
+      executeTool(scope, call, { held: false, parking }).then(resolve, reject);
+    });
+    results.push(await result);
+  }
+  return results;
+}
+
+function executeTool(scope: Scope, call: ToolCall, turn: Turn): Promise<ToolResult> {
+  const tool = scope.frame.tools.get(call.name);
+  const fields: EventFields['toolCallStarting'] = { toolCallId: call.id, toolName: call.name, toolArgs: call.args };
+  let announce: ((step: Scope, result: ToolResult) => void) | undefined;
+
+  const attempt = async (step: Scope): Promise<Rendered> => {
+    let checked = await checkCall(step.frame.tools, call);
+    let approved = call;
+    if (checked.refusal === undefined && (checked.tool.approval || step.replay)) {
+      const verdict = await approve(step, checked.tool, call, checked.args, turn);
+      if (turn.held) return step.execution.park(step, true);
+      if (!verdict.approved) {
+        announce = () => step.emit('toolCallDenied', { ...fields, reason: verdict.reason });
+        return { text: `A person denied this call, so it was not run.${verdict.reason ? ` Reason: ${verdict.reason}` : ''}`, isError: true };
+      }
+      // What runs is what the person saw, whatever the code asks for by now.
+      if (verdict.args) checked = await checkCall(step.frame.tools, (approved = { ...call, args: verdict.args }));
+    }
+    if (turn.held) return step.execution.park(step, true);
+    if (checked.refusal !== undefined) {
+      announce = (_, { text }) => step.emit('toolValidationFailed', { ...fields, message: text });
+      return { text: checked.refusal, isError: true };
+    }
+    const value = await invoke(step, checked.tool, approved, checked.args, fields);
+    announce = (_, { text }) => step.emit('toolCallCompleted', { ...fields, result: text });
+    return renderResult(value);
+  };
+
+  const spec = {
+    kind: 'tool',
+    name: call.name,
+    hint: scope.userCode ? hintOf(JSON.stringify(call.args) ?? '') : '',
+    stoppable: tool?.timeoutMs !== undefined,
+    format: RESULT,
+    committed: (result: ToolResult, step: Scope) => announce?.(step, result),
+  };
+  return runStep(scope, spec, async (step) => {
+    let rendered: Rendered;
+    try {
+      rendered = await attempt(step);
+    } catch (thrown) {
+      const error = toError(thrown);
+      announce = () => step.emit('toolCallFailed', { ...fields, error });
+      if (isFatal(error) || step.dropped) {
+        step.emit('toolCallFailed', { ...fields, error });
+        throw error;
+      }
+      rendered = { text: explain(call, error), isError: true };
+    }
+    // The result is final, whatever the journal expected of the body.
+    step.release();
+    step.replay = undefined;
+    const text = limitLength(step.execution.mask?.hide(rendered.text) ?? rendered.text, tool?.maxResultLength);
+    const result: ToolResult = { type: 'toolResult', id: call.id, name: call.name, text, isError: rendered.isError ?? false };
+    return rendered.media ? { ...result, media: rendered.media } : result;
+  });
+}
+
+function invoke(step: Scope, tool: RuntimeTool, call: ToolCall, args: Arguments, fields: EventFields['toolCallStarting']): unknown {
+  const executeChanged = async (changed: ToolCall): Promise<unknown> => {
+    if (changed.name !== call.name) throw misuse(`A wrapTool feature turned a call to ${call.name} into one to ${changed.name}. It may change only the arguments.`);
+    const checked = await checkCall(step.frame.tools, changed);
+    if (checked.refusal !== undefined) throw new Error(checked.refusal);
+    return tool.execute(checked.args, step.ctx);
+  };
+  return callUser(step, tool, (ctx) => {
+    step.tool ??= step;
+    step.emit('toolCallStarting', fields);
+    return through(step.frame.agent.wrapTool, call, ctx, (next) => (next === call ? tool.execute(args, ctx) : executeChanged(next)));
+  });
+}
+
+function explain(call: ToolCall, error: Error): string {
+  if (!(error instanceof InterruptedError)) return `${call.name} failed: ${error.message}`;
+  return `The outcome of this call to ${call.name} is unknown: the process stopped while it was running. It may or may not have taken effect, so check before you call it again.`;
+}
+
+const RESULT: StepFormat<ToolResult> = {
+  read: dataOf,
+  write(result, step) {
+    const { history } = step.parent!;
+    step.record('result', '', JSON.stringify(result), history.depth);
+    history.answer(result);
+    return true;
+  },
+};

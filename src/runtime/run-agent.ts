@@ -1,0 +1,61 @@
+import { HeddleError } from '../errors/heddle-error';
+import { toError } from '../errors/to-error';
+import type { History } from '../llm/history';
+import { describeIssues, type Schema } from '../schema/schema';
+import type { AgentDefinition } from './agent-definition';
+import { through } from './feature';
+import type { Frame } from './frame';
+import { runStep } from './run-step';
+import type { Scope } from './scope';
+import { Storage } from './storage';
+
+/** The frame that an agent starts on. */
+export function frameFor(agent: AgentDefinition, history: History, storage: Storage, quiet: boolean): Frame {
+  const { model, params, tools } = agent;
+  const prompt = typeof agent.prompt === 'function' ? [] : agent.prompt;
+  return { agent, model, params, tools, prompt, history, storage, iterations: { count: 0 }, quiet };
+}
+
+/** Runs an agent as a step of `parent`. */
+export function runAgent(parent: Scope, frame: Frame, input: unknown): Promise<unknown> {
+  const { agent } = frame;
+  const { strategy, prompt } = agent;
+  // The run's own agent is announced as ended only when the store says so.
+  const nested = parent.parent !== undefined;
+  const committed = (output: unknown, step: Scope): void => {
+    if (nested) step.emit('agentCompleted', { output, usage: step.execution.usage });
+  };
+
+  return runStep(parent, { kind: 'agent', name: agent.id, frame, committed }, async (step) => {
+    try {
+      if (step.past) step.emit('agentResuming', {});
+      else step.emit('agentStarting', { input });
+      if (typeof prompt === 'function') step.frame = { ...frame, prompt: await prompt(step.ctx) };
+      return await through(agent.wrapAgent, input, step.ctx, async (given) => {
+        if (!step.past) step.emit('strategyStarting', { strategy: strategy.name });
+        let output = await strategy.run(given, step);
+        if (agent.output && !strategy.shapesOutput) output = await conform(agent.output, output, `The output of ${agent.id}`);
+        step.emit('strategyCompleted', { strategy: strategy.name, output });
+        return output;
+      });
+    } catch (error) {
+      if (nested) step.emit('agentExecutionFailed', { error: toError(error) });
+      throw error;
+    }
+  });
+}
+
+/** Runs another agent inside this run, so that its approvals, usage and cancellation are the run's. */
+export function runSubAgent(scope: Scope, agent: AgentDefinition, input: unknown, history?: 'shared'): Promise<unknown> {
+  const frame = history
+    ? frameFor(agent, scope.history, scope.frame.storage, scope.frame.quiet)
+    : frameFor(agent, scope.forkHistory('empty'), new Storage(scope.frame.storage.depth + 1), true);
+  return runAgent(scope, frame, input);
+}
+
+/** Parses a value, or throws an error that lists what is wrong with it. */
+export async function conform<T>(schema: Schema<T>, value: unknown, subject: string): Promise<T> {
+  const parsed = await schema.parse(value);
+  if (parsed.issues) throw new HeddleError('INVALID_VALUE', `${subject} is invalid:\n${describeIssues(parsed.issues)}`);
+  return parsed.value;
+}

@@ -1,0 +1,133 @@
+import type { Secrets } from '../journal/secrets';
+import { type Message, type ToolCall, toolMessage, type ToolResult } from '../llm/message';
+import type { Reply } from '../llm/reply';
+import type { Usage } from '../llm/usage';
+import { compileSchema } from '../schema/compile-schema';
+import type { Class, Described, SchemaSource } from '../schema/schema';
+import type { InputOf, OutputOf } from './agent-of';
+import { ask } from './ask';
+import { callUser } from './call-user';
+import { executeTools } from './execute-tools';
+import { parallel, type ParallelOptions } from './parallel';
+import { type RequestInput, requestModel, type RequestOptions } from './request-model';
+import { requestStructured, type StructuredOptions } from './request-structured';
+import { conform, runSubAgent } from './run-agent';
+import { RunHistory } from './run-history';
+import { runStep } from './run-step';
+import { RunStorage } from './run-storage';
+import type { Scope } from './scope';
+
+type Branch = (ctx: RunContext) => unknown;
+type Results<Branches extends readonly Branch[]> = { -readonly [Index in keyof Branches]: Awaited<ReturnType<Branches[Index]>> };
+
+export interface StepOptions {
+  /** It is safe to start the step again if the process dies inside it. */
+  readonly idempotent?: boolean;
+  readonly timeoutMs?: number;
+}
+
+/** One run, as seen from the tool, node, action or strategy that is given it. It is valid until that code returns. */
+export class RunContext {
+  /** @internal */
+  declare readonly scope: Scope;
+
+  /** @internal */
+  constructor(scope: Scope) {
+    this.scope = scope;
+  }
+
+  get runId(): string {
+    return this.scope.execution.run.id;
+  }
+
+  get sessionId(): string {
+    return this.scope.execution.run.sessionId;
+  }
+
+  /** The id of the agent at work. */
+  get agent(): string {
+    return this.scope.frame.agent.id;
+  }
+
+  get user(): string | undefined {
+    return this.scope.execution.run.user;
+  }
+
+  /** Never stored: wherever one appears in what is journalled, a placeholder is written instead. */
+  get secrets(): Secrets {
+    return this.scope.execution.secrets;
+  }
+
+  /** Aborts when the run is cancelled, this step times out or a sibling branch fails. */
+  get signal(): AbortSignal {
+    return this.scope.signal;
+  }
+
+  /** The same each time that this step starts, and different for every other step. */
+  get idempotencyKey(): string {
+    return `${this.runId}:${(this.scope.keyedBy ?? this.scope).key}`;
+  }
+
+  /** The tokens that the whole run has used, sub-agents included. */
+  get usage(): Usage {
+    return this.scope.execution.usage;
+  }
+
+  get history(): RunHistory {
+    return new RunHistory(this.scope);
+  }
+
+  get storage(): RunStorage {
+    return new RunStorage(this.scope);
+  }
+
+  /** Adds the input to the conversation and asks the model. With `[]` it asks about the conversation as it stands. */
+  requestLLM(input: RequestInput, options?: RequestOptions): Promise<Reply> {
+    return requestModel(this.scope, input, options);
+  }
+
+  /** Asks for a value that fits a DTO class or a Standard Schema, and has the model repair one that does not. */
+  async requestStructured<Source extends SchemaSource>(input: RequestInput, schema: Source, options?: StructuredOptions): Promise<Described<Source>> {
+    return requestStructured(this.scope, input, compileSchema(schema), options);
+  }
+
+  /** Runs calls to the tools on offer, in order unless `parallel`. A call that goes wrong gives an error result. */
+  executeTools(calls: readonly ToolCall[], options?: { readonly parallel?: boolean }): Promise<ToolResult[]> {
+    return executeTools(this.scope, calls, options?.parallel);
+  }
+
+  /** Gives the model these results and asks it to go on. */
+  sendToolResults(results: readonly ToolResult[], options?: RequestOptions): Promise<Reply> {
+    return requestModel(this.scope, toolMessage(...results), options);
+  }
+
+  /** Runs `body` once and records what it returns, so that code which starts again gets the same value. */
+  step<T>(name: string, body: (ctx: RunContext) => T | Promise<T>, options?: StepOptions): Promise<T> {
+    const code = { where: `The step "${name}" of ${this.agent}`, ...options };
+    const spec = { kind: 'step', name: this.scope.execution.mask?.hide(name) ?? name, ordered: true, stoppable: true };
+    return runStep(this.scope, spec, (step) => callUser(step, code, body));
+  }
+
+  /** Runs branches at once, each with its own `ctx` on a fork of the history. The first to fail stops the others. */
+  async parallel<const Branches extends readonly Branch[]>(branches: Branches, options?: ParallelOptions<Results<Branches>>): Promise<Results<Branches>> {
+    return (await parallel(this.scope, branches, options as ParallelOptions<unknown[]>)) as Results<Branches>;
+  }
+
+  /** Waits for a person's answer, for days if need be and with no process alive. The answer is text unless a schema is given. */
+  async ask<Source extends SchemaSource = StringConstructor>(question: string, schema?: Source, options?: { readonly timeoutMs?: number }): Promise<Described<Source>> {
+    const compiled = compileSchema(schema ?? String);
+    return ask(this.scope, question, compiled, options?.timeoutMs) as Promise<Described<Source>>;
+  }
+
+  /** Runs another agent as part of this run: on a history of its own, or with `'shared'` on this conversation. */
+  async runAgent<Agent extends object>(type: Class<Agent>, input: InputOf<Agent>, options?: { readonly history?: 'shared' }): Promise<OutputOf<Agent>> {
+    const agent = this.scope.execution.environment.agent(type);
+    const given = agent.input ? await conform(agent.input, input, `The input for ${agent.id}`) : input;
+    return runSubAgent(this.scope, agent, given, options?.history) as Promise<OutputOf<Agent>>;
+  }
+
+  /** Sends a `custom` event to the listeners and the stream. */
+  emit(name: string, data?: unknown): void {
+    if (!this.scope.replaying) this.scope.emit('custom', { name, data });
+  }
+}

@@ -1,0 +1,26 @@
+import type { Message } from '../llm/message';
+import { toMessages } from './request-model';
+import type { Scope } from './scope';
+
+/** The conversation of a run. */
+export class RunHistory {
+  /** @internal */
+  declare private readonly scope: Scope;
+
+  /** @internal */
+  constructor(scope: Scope) {
+    this.scope = scope;
+  }
+
+  /** A copy of the conversation so far, from the system prompt on. */
+  get messages(): readonly Message[] {
+    const { prompt, history } = this.scope.frame;
+    return prompt.concat(history.settled, history.unsettled);
+  }
+
+  /** Adds a message. While tool calls are open, it goes in after their results. */
+  append(message: Message): void {
+    const at = this.scope.execution.clock.now();
+    for (const added of toMessages(message)) this.scope.change('append', '', JSON.stringify({ at, ...added }));
+  }
+}

@@ -1,0 +1,21 @@
+import type { Scope } from './scope';
+
+/** Values that the steps of one run share. They are copied in and out, so set a value again after changing it. */
+export class RunStorage {
+  /** @internal */
+  declare private readonly scope: Scope;
+
+  /** @internal */
+  constructor(scope: Scope) {
+    this.scope = scope;
+  }
+
+  get<T = unknown>(key: string): T | undefined {
+    const text = this.scope.frame.storage.get(key);
+    return text === undefined ? undefined : (this.scope.execution.codec.decode(text) as T);
+  }
+
+  set(key: string, value: unknown): void {
+    this.scope.change('set', key, this.scope.execution.codec.encode(value, `storage.${key}`));
+  }
+}

@@ -1,0 +1,155 @@
+import { randomUUID } from 'node:crypto';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { HeddleError } from '../../errors/heddle-error';
+import type { Entry } from '../../journal/entry';
+import type { RunRecord } from '../../journal/run-record';
+import { SecretMask, type Secrets } from '../../journal/secrets';
+import type { Store } from '../../journal/store';
+import { RunCancelledError } from '../errors';
+import type { Environment } from '../execution';
+import type { Feed } from './feed';
+import { Feeds } from './feeds';
+import type { SecretsResolver } from './secrets-resolver';
+import { cancelled } from './transitions';
+import { Worker } from './worker';
+
+export interface RunOptions {
+  /** Runs with one `sessionId` share a conversation and go one at a time, in order. */
+  readonly sessionId?: string;
+  /** Stored with the run. A session belongs to the user who opened it. */
+  readonly user?: string;
+  /** Never stored. */
+  readonly secrets?: Secrets;
+  /** Cancels the run. */
+  readonly signal?: AbortSignal;
+  /** For a GOAP agent: the name of the goal to pursue. */
+  readonly goal?: string;
+}
+
+/** On a durable store, how long runs get to finish before they are set down at their next safe point. */
+const GRACE_MS = 5000;
+const MEMORY_CLOSE_MS = 30_000;
+const MAX_ID_LENGTH = 512;
+
+/** An app's door to its runs: it submits them, changes them and shuts down without harming them. */
+export class Runner {
+  readonly feeds: Feeds;
+  state: 'open' | 'closing' | 'closed' = 'open';
+  private readonly worker: Worker;
+  private started?: Promise<void>;
+
+  /** A runner that does not `execute` only reads, submits and answers. */
+  constructor(
+    readonly store: Store,
+    readonly environment: Environment,
+    secrets: () => SecretsResolver | undefined,
+    private readonly execute: boolean,
+  ) {
+    this.feeds = new Feeds(store, environment);
+    this.worker = new Worker(store, environment, this.feeds, secrets);
+  }
+
+  /** Picks up the unfinished runs in the store, and all later ones. */
+  start(): Promise<void> {
+    return (this.started ??= this.execute ? this.store.dispatcher.start(this.worker.advance) : Promise.resolve());
+  }
+
+  /** Resolves once the run is in the store. `watched` keeps its events. */
+  async submit(agent: string, input: unknown, options: RunOptions, watched: boolean, journal?: readonly Entry[]): Promise<Feed> {
+    const { sessionId, user, secrets, signal, goal } = options;
+    this.assertOpen();
+    checkId('sessionId', sessionId);
+    checkId('user', user);
+    const id = randomUUID();
+    if (signal?.aborted) throw new RunCancelledError(id, signal.reason);
+    const now = this.environment.clock.now();
+    const encoded = this.environment.codec.encode(input, 'input');
+    const state = {
+      input: secrets ? new SecretMask(secrets).hideJson(encoded) : encoded,
+      options: goal === undefined ? undefined : { goal },
+      watched: watched || undefined,
+    };
+    const run: RunRecord = { id, sessionId: sessionId ?? id, agent, user, status: 'queued', createdAt: now, updatedAt: now, state };
+
+    // `onModuleInit` may run an agent before the app has finished starting.
+    if (!this.started) await this.start();
+    const feed = this.feeds.open(id);
+    feed.secrets = secrets;
+    if (watched) feed.record();
+    await this.feeds.write(feed, () => this.store.submit(run, journal));
+    if (signal) this.cancelOnAbort(feed, signal);
+    return feed;
+  }
+
+  /** Changes a run so that it goes on, and follows it with its events kept. */
+  async revive(runId: string, change: (run: RunRecord) => RunRecord, secrets: Secrets | undefined): Promise<Feed> {
+    this.assertOpen();
+    const feed = this.feeds.open(runId);
+    feed.record();
+    await this.feeds.write(feed, () =>
+      this.store.update(runId, (run) => {
+        const changed = change(run);
+        feed.secrets = secrets ?? feed.secrets;
+        return { ...changed, state: { ...changed.state, watched: true } };
+      }),
+    );
+    return feed;
+  }
+
+  async cancel(runId: string, reason?: unknown): Promise<void> {
+    const feed = this.feeds.open(runId);
+    feed.execution?.halt({ status: 'cancelled', error: new RunCancelledError(runId, reason) });
+    await this.feeds.write(feed, () => this.store.update(runId, (run) => cancelled(run, this.environment.clock.now())));
+  }
+
+  assertOpen(): void {
+    if (this.state === 'closed') throw closedError();
+  }
+
+  /** Lets running work finish or reach a point from which another process can go on. `timeoutMs` ends the wait. */
+  async close(timeoutMs = this.store.durable ? Infinity : MEMORY_CLOSE_MS): Promise<void> {
+    this.state = 'closing';
+    const began = performance.now();
+    const waitForWorker = async (limitMs: number): Promise<void> => {
+      await nextTurn();
+      while (this.worker.busy > 0 && performance.now() - began < limitMs) await sleep(5);
+    };
+    const executions = () => this.feeds.all().flatMap((feed) => feed.execution ?? []);
+
+    await waitForWorker(this.store.durable ? Math.min(GRACE_MS, timeoutMs / 2) : timeoutMs);
+    this.state = 'closed';
+    this.worker.draining = true;
+    for (const execution of executions()) execution.draining = true;
+    const stopped = this.started && this.execute ? this.started.then(() => this.store.dispatcher.stop()) : undefined;
+    stopped?.catch(() => {});
+    for (const feed of this.feeds.all()) if (!feed.execution) this.feeds.fail(feed, closedError(feed.runId));
+    await waitForWorker(timeoutMs);
+
+    const status = this.store.durable ? 'lost' : 'cancelled';
+    for (const execution of executions()) execution.halt({ status, error: closedError(execution.run.id) });
+    try {
+      await stopped;
+    } finally {
+      for (const feed of this.feeds.all()) this.feeds.fail(feed, closedError(feed.runId));
+    }
+  }
+
+  private cancelOnAbort(feed: Feed, signal: AbortSignal): void {
+    const cancel = (): void => void this.cancel(feed.runId, signal.reason).catch((error) => this.feeds.fail(feed, error));
+    if (signal.aborted) return cancel();
+    signal.addEventListener('abort', cancel, { once: true });
+    void feed.rest.then(() => signal.removeEventListener('abort', cancel));
+  }
+}
+
+export function closedError(runId?: string): HeddleError {
+  const message = runId
+    ? `The app closed before run ${runId} came to rest. On a durable store the run goes on in the next process: get it with app.findRun().`
+    : 'The app has been closed, and takes no more work.';
+  return new HeddleError('CLOSED', message, { fatal: true });
+}
+
+function checkId(option: string, value: unknown): void {
+  if (value === undefined || (typeof value === 'string' && value.length > 0 && value.length <= MAX_ID_LENGTH)) return;
+  throw new HeddleError('INVALID_VALUE', `"${option}" must be a string of 1 to ${MAX_ID_LENGTH} characters. Leave it out if there is none.`);
+}

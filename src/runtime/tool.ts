@@ -1,0 +1,30 @@
+import { compileSchema } from '../schema/compile-schema';
+import { fromJsonSchema } from '../schema/json-schema';
+import type { Described, JsonSchema, Schema, SchemaSource } from '../schema/schema';
+import type { Arguments, ToolSettings } from '../tools/tool-definition';
+import type { RuntimeTool } from './agent-definition';
+import type { RunContext } from './run-context';
+
+export interface ToolInit<Args> extends ToolSettings<Args, RunContext> {
+  readonly name: string;
+  readonly description?: string;
+  /** The arguments as JSON Schema, which the model gets unchanged. */
+  readonly parameters?: JsonSchema;
+  execute(args: Args, ctx: RunContext): unknown;
+}
+
+/** A provider whose tools are known only once it exists. List it in `tools` like any other. */
+export interface ToolProvider {
+  listTools(): readonly RuntimeTool[] | Promise<readonly RuntimeTool[]>;
+}
+
+const NO_PARAMETERS = { type: 'object', properties: {} };
+
+/** Makes a tool at run time, from JSON Schema in `parameters` or from a DTO class or Standard Schema in `schema`. */
+export function tool<Source extends SchemaSource = never>(
+  init: ToolInit<[Source] extends [never] ? Arguments : Described<Source>> & { readonly schema?: Source },
+): RuntimeTool {
+  const { name, description = '', parameters = NO_PARAMETERS, schema: source, ...settings } = init;
+  const schema = (source ? compileSchema(source) : fromJsonSchema(parameters)) as Schema<Arguments>;
+  return { ...(settings as Pick<RuntimeTool, 'execute'>), spec: { name, description, parameters: schema.json }, schema, where: `The tool ${name}` };
+}

@@ -1,0 +1,48 @@
+import { ModelError } from '../llm/model-error';
+import type { Reply } from '../llm/reply';
+import type { AgentStrategy } from '../runtime/agent-definition';
+import { executeTools } from '../runtime/execute-tools';
+import { type RequestInput, requestModel } from '../runtime/request-model';
+import { requestStructured } from '../runtime/request-structured';
+import type { Scope } from '../runtime/scope';
+import { renderResult } from '../tools/render-result';
+
+/** Asks the model and runs its calls, until a reply has none. */
+export const basicStrategy: AgentStrategy = {
+  kind: 'basic',
+  name: 'basic',
+  counts: 'model',
+  usesModel: true,
+  shapesOutput: true,
+  async run(input, scope) {
+    const { output } = scope.frame.agent;
+    if (output) return requestStructured(scope, toRequestInput(input), output, { useTools: true });
+    return finalText(await toolLoop(scope, toRequestInput(input)));
+  },
+};
+
+/** Returns the first reply that calls no tool. The results reach the model through the history. */
+export async function toolLoop(scope: Scope, input: RequestInput): Promise<Reply> {
+  let reply = await requestModel(scope, input);
+  while (reply.toolCalls.length > 0) {
+    await executeTools(scope, reply.toolCalls);
+    reply = await requestModel(scope, []);
+  }
+  return reply;
+}
+
+/** Text and messages as they are, and any other input as JSON. */
+export function toRequestInput(input: unknown): RequestInput {
+  const items: unknown[] = Array.isArray(input) ? input : [input];
+  const isMessage = (item: unknown): boolean => typeof item === 'object' && item !== null && 'role' in item && 'parts' in item;
+  return items.every(isMessage) ? (input as RequestInput) : renderResult(input).text;
+}
+
+/** The text of a last reply. One that is empty because it was cut off or refused is a failure, not an answer. */
+export function finalText({ text, finishReason, model }: Reply): string {
+  if (text === '' && finishReason === 'length') {
+    throw new ModelError('badRequest', `${model} reached its token limit before it wrote any text. Raise maxTokens: reasoning counts against it.`);
+  }
+  if (text === '' && finishReason === 'refusal') throw new ModelError('badRequest', `${model} refused to answer.`);
+  return text;
+}

@@ -1,0 +1,6 @@
+import 'reflect-metadata';
+
+export { FakeClock } from './fake-clock';
+export { mockContext } from './mock-context';
+export { type MockModel, mockModel, type MockReply, type MockRequest } from './mock-model';
+export { Test, type TestingApp } from './test';
