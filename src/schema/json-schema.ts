@@ -12,15 +12,34 @@ const SUMMARIES = new Set(
     .concat(['additionalItems', 'unevaluatedItems', 'allOf', '$ref']),
 );
 
+/** Recursive unions can take time exponential in the depth of a value, so the references followed are counted. */
+const BASE_REFERENCES = 50_000;
+const REFERENCES_PER_VALUE = 200;
+
 /** A schema for arguments that are described by JSON Schema alone. References outside it are never fetched. */
 export function fromJsonSchema(json: JsonSchema): Schema<Record<string, unknown>> {
+  return compile(json, true) as Schema<Record<string, unknown>>;
+}
+
+/** The same for a value that need not be an object. */
+export function valueFromJsonSchema(json: JsonSchema): Schema {
+  return compile(json, false);
+}
+
+function compile(json: JsonSchema, mustBeObject: boolean): Schema {
   let validator: Validator | undefined;
+  let budget = 0;
+
+  function spend(): void {
+    if (--budget < 0) throw new Error('it takes too many steps, so send a less deeply nested value');
+  }
 
   function check(sent: unknown, reading: Reading): unknown {
-    const value = normalize(sent, reading, { ...json, type: 'object' });
-    if (!isObject(value)) return reading.fail('type', 'must be an object');
+    const value = normalize(sent, reading, mustBeObject ? { ...json, type: 'object' } : json);
+    if (mustBeObject && !isObject(value)) return reading.fail('type', 'must be an object');
     try {
-      validator ??= createValidator(json);
+      budget = BASE_REFERENCES + REFERENCES_PER_VALUE * reading.values;
+      validator ??= createValidator(json, spend);
       const { valid, errors } = validator.validate(value);
       if (!valid) report(errors, value, reading);
     } catch (thrown) {
@@ -32,14 +51,30 @@ export function fromJsonSchema(json: JsonSchema): Schema<Record<string, unknown>
   return { json, classes: [], parse: (sent) => parseWith((reading) => check(sent, reading)) };
 }
 
-function createValidator(json: JsonSchema): Validator {
+function createValidator(json: JsonSchema, onReference: () => void): Validator {
   // eslint-disable-next-line @typescript-eslint/no-require-imports -- loaded on first use, synchronously
   const library = require('@cfworker/json-schema') as typeof import('@cfworker/json-schema');
-  // The library writes its own marks on a schema, so it gets a copy.
-  return new library.Validator(JSON.parse(JSON.stringify(json)) as object, { shortCircuit: false });
+  let hasReferences = false;
+  // The library writes its own marks on a schema, so it gets a copy, which also tells when a reference is followed.
+  const copy = JSON.parse(JSON.stringify(json), (_, part: unknown) => {
+    if (!isObject(part)) return part;
+    for (const keyword of ['$ref', '$dynamicRef', '$recursiveRef']) {
+      const target = part[keyword];
+      if (typeof target !== 'string') continue;
+      hasReferences = true;
+      const get = () => {
+        onReference();
+        return target;
+      };
+      Object.defineProperty(part, keyword, { get });
+    }
+    return part;
+  }) as object;
+  // Listing every error of a recursive union would walk each branch at each level.
+  return new library.Validator(copy, { shortCircuit: hasReferences });
 }
 
-function report(errors: OutputUnit[], value: Fields, reading: Reading): void {
+function report(errors: OutputUnit[], value: unknown, reading: Reading): void {
   const specific = errors.filter(({ keyword }) => !SUMMARIES.has(keyword));
   for (const { instanceLocation, keyword, error } of specific.length > 0 ? specific : errors) {
     const path = pathTo(value, instanceLocation);
@@ -50,7 +85,7 @@ function report(errors: OutputUnit[], value: Fields, reading: Reading): void {
   }
 }
 
-function pathTo(root: Fields, pointer: string): (string | number)[] {
+function pathTo(root: unknown, pointer: string): (string | number)[] {
   let value: unknown = root;
   return pointerKeys(pointer).map((key) => {
     const step = Array.isArray(value) ? Number(key) : key;

@@ -5,7 +5,7 @@ import { executeTools } from '../runtime/execute-tools';
 import { type RequestInput, requestModel } from '../runtime/request-model';
 import { requestStructured } from '../runtime/request-structured';
 import type { Scope } from '../runtime/scope';
-import { renderResult } from '../tools/render-result';
+import { toText } from '../tools/render-result';
 
 /** Asks the model and runs its calls, until a reply has none. */
 export const basicStrategy: AgentStrategy = {
@@ -35,7 +35,7 @@ export async function toolLoop(scope: Scope, input: RequestInput): Promise<Reply
 export function toRequestInput(input: unknown): RequestInput {
   const items: unknown[] = Array.isArray(input) ? input : [input];
   const isMessage = (item: unknown): boolean => typeof item === 'object' && item !== null && 'role' in item && 'parts' in item;
-  return items.every(isMessage) ? (input as RequestInput) : renderResult(input).text;
+  return items.every(isMessage) ? (input as RequestInput) : toText(input);
 }
 
 /** The text of a last reply. One that is empty because it was cut off or refused is a failure, not an answer. */

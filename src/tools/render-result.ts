@@ -2,6 +2,7 @@ import { types } from 'node:util';
 import { toError } from '../errors/to-error';
 import { isMedia } from '../llm/media';
 import type { MediaPart } from '../llm/message';
+import { withoutExcluded } from '../schema/class-transformer';
 
 const MAX_RESULT_LENGTH = 100_000;
 
@@ -29,7 +30,7 @@ export function limitLength(text: string, limit = MAX_RESULT_LENGTH): string {
   return `${kept}\n[The result was cut: these are the first ${kept.length} of ${text.length} characters.]`;
 }
 
-function toText(value: unknown): string {
+export function toText(value: unknown): string {
   if (typeof value === 'string') return value;
   if (value === undefined) return 'Done.';
   return JSON.stringify(value, toJson) ?? String(value);
@@ -42,5 +43,5 @@ export function toJson(_key: string, value: unknown): unknown {
   if (types.isMap(value)) return [...value.keys()].every((key) => typeof key !== 'object') ? Object.fromEntries(value) : [...value];
   if (types.isSet(value)) return [...value];
   if (types.isNativeError(value)) return { name: value.name, message: value.message };
-  return value;
+  return withoutExcluded(value);
 }

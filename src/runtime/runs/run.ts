@@ -2,7 +2,7 @@ import { HeddleError } from '../../errors/heddle-error';
 import type { RunRecord, RunStatus } from '../../journal/run-record';
 import { SecretMask, type Secrets } from '../../journal/secrets';
 import { RunNotFoundError } from '../../journal/store-errors';
-import { fromJsonSchema } from '../../schema/json-schema';
+import { valueFromJsonSchema } from '../../schema/json-schema';
 import { describeIssues } from '../../schema/schema';
 import { toJson } from '../../tools/render-result';
 import type { RunEvent } from '../events';
@@ -92,7 +92,7 @@ export class Run<Output = unknown> {
     const { clock } = this.#runner.environment;
     const secrets = (this.#secrets = options.secrets ?? this.#secrets);
     const { schema } = openQuestion(await this.#read(), pendingId, clock.now());
-    const parsed = await fromJsonSchema(schema).parse(JSON.parse(JSON.stringify(answer, toJson) ?? 'null'));
+    const parsed = await valueFromJsonSchema(schema).parse(JSON.parse(JSON.stringify(answer, toJson) ?? 'null'));
     if (parsed.issues) {
       throw new HeddleError('INVALID_VALUE', `The answer to ${pendingId} is invalid, and run ${this.id} is still waiting:\n${describeIssues(parsed.issues)}`);
     }
