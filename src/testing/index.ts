@@ -3,4 +3,5 @@ import 'reflect-metadata';
 export { FakeClock } from './fake-clock';
 export { mockContext } from './mock-context';
 export { type MockModel, mockModel, type MockReply, type MockRequest } from './mock-model';
+export { storeContract, type StoreSetup } from './store-contract';
 export { Test, type TestingApp } from './test';

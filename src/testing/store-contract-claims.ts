@@ -41,7 +41,7 @@ export const CLAIM_CHECKS: Record<string, Check> = {
     await kit.store.deleteSession(run.sessionId);
     const next = await kit.submit();
     await fails(() => claim.append([entry('late')], false), 'FENCED');
-    await fails(() => claim.update((same) => same), 'FENCED');
+    await fails(() => claim.update(set({})), 'FENCED');
     same(await kit.store.read(next.id), []);
   },
 

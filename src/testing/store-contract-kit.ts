@@ -105,7 +105,8 @@ export class ContractKit {
 export function record(fields: Partial<RunRecord> = {}): RunRecord {
   const id = fields.id ?? randomUUID();
   const now = Date.now();
-  return { id, sessionId: id, agent: 'A', status: 'queued', createdAt: now, updatedAt: now, state: { input: '1' }, ...fields };
+  const times = { createdAt: now, updatedAt: now };
+  return { id, sessionId: id, agent: 'A', status: 'queued', ...times, state: { input: '1' }, ...fields };
 }
 
 export function entry(key: string, fields: Partial<Entry> = {}): Entry {

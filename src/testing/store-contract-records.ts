@@ -22,7 +22,9 @@ export const RECORD_CHECKS: Record<string, Check> = {
   async 'keeps any text in ids, users, agents and entries, and tells such texts apart'(kit) {
     const entriesOf = (text: string) => [entry('0', { name: text, data: JSON.stringify(text) })];
     const runs: RunRecord[] = [];
-    for (const text of AWKWARD_TEXTS) runs.push(await kit.submit({ id: text, user: text, agent: text }, entriesOf(text)));
+    for (const text of AWKWARD_TEXTS) {
+      runs.push(await kit.submit({ id: text, user: text, agent: text }, entriesOf(text)));
+    }
     for (const run of runs) {
       same(await kit.store.get(run.id), run);
       same(await kit.store.read(run.id), entriesOf(run.id));

@@ -89,7 +89,7 @@ export const SHARED_CHECKS: Record<string, Check> = {
     const heard: string[] = [];
     const echoed: string[] = [];
     let heardByChange = 0;
-    await other.watch!(id, { changed: () => (heardByChange = heard.length), events: (events) => heard.push(...events) });
+    await other.watch!(id, { changed: () => (heardByChange = heard.length), events: (batch) => heard.push(...batch) });
     await kit.store.watch!(id, { changed() {}, events: (events) => echoed.push(...events) });
     const events = [...AWKWARD_TEXTS, 'twice', 'twice', 'aaa'.repeat(30_000), '🧵'.repeat(9000), 'last'];
     for (const event of events) kit.store.publish(id, event);

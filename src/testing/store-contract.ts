@@ -8,7 +8,7 @@ import { DURABLE_CHECKS, SHARED_CHECKS } from './store-contract-sharing';
 export type StoreSetup = () => (() => Store) | Promise<() => Store>;
 
 /**
- * What every store must do, as tests for any runner: `for (const { name, run } of storeContract(setup)) test(name, run)`.
+ * What every store must do, for any runner: `for (const { name, run } of storeContract(setup)) test(name, run)`.
  * Restarts are checked only for a `durable` store, and sharing only for one with `watch`.
  */
 export function storeContract(setup: StoreSetup): { readonly name: string; readonly run: () => Promise<void> }[] {

@@ -1,5 +1,5 @@
 import { postgresStore } from 'heddle/postgres';
-import { storeContract } from '../../src/testing/store-contract';
+import { storeContract } from 'heddle/testing';
 import { newSchema } from '../support/postgres';
 import { usePostgres } from '../support/postgres-jest';
 

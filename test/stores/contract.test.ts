@@ -1,6 +1,6 @@
+import { memoryStore } from 'heddle';
 import { sqliteStore } from 'heddle/sqlite';
-import { memoryStore } from '../../src/journal/memory-store';
-import { storeContract } from '../../src/testing/store-contract';
+import { storeContract } from 'heddle/testing';
 import { tempFile } from './temp-file';
 
 describe('the memory store', () => {

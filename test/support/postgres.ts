@@ -95,7 +95,8 @@ async function startOwn(): Promise<TestPostgres> {
 function findBinaries(): string {
   const debian = '/usr/lib/postgresql';
   const versions = existsSync(debian) ? readdirSync(debian).sort((a, b) => Number(b) - Number(a)) : [];
-  const folders = [...(process.env.PATH ?? '').split(delimiter), ...fromPgConfig(), ...versions.map((v) => join(debian, v, 'bin'))];
+  const onPath = (process.env.PATH ?? '').split(delimiter);
+  const folders = [...onPath, ...fromPgConfig(), ...versions.map((version) => join(debian, version, 'bin'))];
   const found = folders.find((folder) => ['initdb', 'pg_ctl'].every((program) => existsSync(join(folder, program))));
   if (!found) throw new Error('No Postgres was found. Install it so that initdb is on PATH, or set DATABASE_URL.');
   return found;

@@ -21,7 +21,7 @@ const QUEUE_OPTIONS = {
   retryDelay: 1,
 } as const;
 
-/** The only use of pg-boss, which queues the wakes, hands a session to one worker at a time and notices dead workers. */
+/** The only use of pg-boss, which queues the wakes, gives a session to one worker at a time and notices dead ones. */
 export class JobQueue {
   private constructor(private readonly boss: PgBoss) {}
 

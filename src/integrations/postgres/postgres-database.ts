@@ -18,6 +18,7 @@ export interface PostgresConnection {
 
 export const PACKAGES = 'pg pg-boss@12';
 const OUTAGE_MS = 60_000;
+const POOL_SETTINGS = { keepAlive: true, keepAliveInitialDelayMillis: 10_000, connectionTimeoutMillis: 10_000 };
 const SCHEMA_NAME = /^[a-z_][a-z0-9_]{0,39}$/;
 
 // The timeout frees the locks of a process that froze inside a transaction.
@@ -39,14 +40,14 @@ export class PostgresDatabase implements SqlDatabase {
       throw new StoreError(`Postgres needs either a connectionString or a pool, and was given ${given}.`);
     }
     if (!SCHEMA_NAME.test(schema)) {
-      throw new StoreError(`The schema is ${JSON.stringify(schema)}. Use up to 40 lowercase letters, digits and underscores.`);
+      throw new StoreError(`The schema is ${JSON.stringify(schema)}. Use up to 40 of a to z, 0 to 9 and _.`);
     }
     this.schema = schema;
     this.label = `The Postgres schema "${schema}"`;
   }
 
   get pool(): Pool {
-    if (!this.connected) throw new StoreError(`${this.label} is not open. Use the store between create() and close().`);
+    if (!this.connected) throw new StoreError(`${this.label} is not open. Use it between create() and close().`);
     return this.connected.pool;
   }
 
@@ -119,9 +120,7 @@ export class PostgresDatabase implements SqlDatabase {
   private async connect(): Promise<void> {
     const pg = await loadPeer('heddle/postgres', PACKAGES, () => import('pg'));
     const { connectionString } = this.options;
-    const pool =
-      this.options.pool ??
-      new pg.Pool({ connectionString, keepAlive: true, keepAliveInitialDelayMillis: 10_000, connectionTimeoutMillis: 10_000 });
+    const pool = this.options.pool ?? new pg.Pool({ connectionString, ...POOL_SETTINGS });
     // An idle connection that breaks is dropped and replaced.
     pool.on('error', ignore);
     this.connected = { pool, Client: pg.Client };
@@ -131,8 +130,7 @@ export class PostgresDatabase implements SqlDatabase {
 
   private async execute(client: PoolClient, step: Statement | Call): Promise<unknown> {
     if (typeof step === 'function') return step({ executeSql: (sql, params) => client.query(sql, params) });
-    const { rows } = await client.query(step.sql.replace(/\bheddle\./g, `"${this.schema}".`), [...step.params]);
-    return rows;
+    return client.query(step.sql.replace(/\bheddle\./g, `"${this.schema}".`), [...step.params]);
   }
 
   private guard<T>(promise: Promise<T>): Promise<T> {

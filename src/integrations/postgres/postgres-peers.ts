@@ -29,7 +29,6 @@ export class PostgresPeers implements Peers {
   private opened?: Opened;
   private worker?: Worker;
 
-  /** With a `concurrency` of 0 this process executes nothing. */
   constructor(
     private readonly database: PostgresDatabase,
     private readonly concurrency: number,
@@ -57,7 +56,6 @@ export class PostgresPeers implements Peers {
   }
 
   async start(advance: (claimNext: ClaimNext) => Promise<void>): Promise<void> {
-    if (this.concurrency === 0) return;
     const { database, concurrency } = this;
     const { host, queue, listener } = this.parts;
     await listener.listen(this.workChannel);
@@ -94,7 +92,7 @@ export class PostgresPeers implements Peers {
 
   private get parts(): Opened {
     if (this.opened) return this.opened;
-    throw new StoreError(`${this.database.label} is not open. Use the store between create() and close().`);
+    throw new StoreError(`${this.database.label} is not open. Use it between create() and close().`);
   }
 
   private *wake(session: string): Work<void> {

@@ -6,8 +6,6 @@ import { type PostgresConnection, PostgresDatabase } from './postgres-database';
 import { PostgresPeers } from './postgres-peers';
 
 export interface PostgresStoreOptions extends PostgresConnection {
-  /** Whether this process executes runs: true by default. Any process can start, watch, answer and cancel them. */
-  readonly worker?: boolean;
   /** How many sessions a worker advances at once: 50 by default. */
   readonly concurrency?: number;
   /** By default nothing is ever removed. */
@@ -16,10 +14,13 @@ export interface PostgresStoreOptions extends PostgresConnection {
 
 /** Keeps runs in Postgres, and spreads them over every worker that uses the same schema. */
 export function postgresStore(options: PostgresStoreOptions): Store {
-  const { worker = true, concurrency = 50, retention } = options ?? {};
+  const { concurrency = 50, retention } = options ?? {};
   if (!Number.isInteger(concurrency) || concurrency < 1) {
-    throw new StoreError(`concurrency is ${concurrency}. Give a whole number from 1, or worker: false to execute nothing.`);
+    throw new StoreError(
+      `concurrency is ${concurrency}. Give a whole number from 1. ` +
+        'For a process that executes nothing, create the app with execute: false.',
+    );
   }
   const database = new PostgresDatabase(options ?? {});
-  return new SqlStore(database, new PostgresPeers(database, worker ? concurrency : 0), retention);
+  return new SqlStore(database, new PostgresPeers(database, concurrency), retention);
 }

@@ -138,7 +138,8 @@ export class Worker {
     if ((await database.attempt(query(`${passed} LIMIT 1`, ...times), false)).length === 0) return;
     function* ring(): Work<void> {
       const sessions = yield* query<{ id: string }>(
-        `UPDATE heddle.sessions SET due_at = $1 WHERE id IN (${passed} LIMIT ${ALARM_BATCH} FOR UPDATE SKIP LOCKED) RETURNING id`,
+        `UPDATE heddle.sessions SET due_at = $1
+         WHERE id IN (${passed} LIMIT ${ALARM_BATCH} FOR UPDATE SKIP LOCKED) RETURNING id`,
         ...times,
       );
       for (const { id } of sessions) yield* wake(id);

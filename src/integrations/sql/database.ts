@@ -1,7 +1,7 @@
 import type { Work } from './work';
 
 /**
- * What shared logic needs of SQLite or Postgres. Failures are `StoreError`s; whatever `work` itself throws passes through.
+ * What shared logic needs of SQLite or Postgres. Failures are `StoreError`s; what `work` itself throws passes through.
  * After a lost connection `work` starts again, perhaps when its commit did go through, so it must be safe to repeat.
  */
 export interface SqlDatabase {

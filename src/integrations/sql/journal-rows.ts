@@ -1,7 +1,7 @@
 import { type Entry, type EntryType, isConversation } from '../../journal/entry';
 import { parseStored } from './parse-stored';
 import { toKey } from './to-key';
-import { query, type Work } from './work';
+import { count, query, type Work } from './work';
 
 type Packed = [type: EntryType, key: string, name: string, data: string, depth: number, at: number];
 
@@ -15,16 +15,16 @@ interface Batch {
  */
 export function* appendBatch(run: number, claim: string, seq: number, entries: readonly Entry[]): Work<boolean> {
   if (entries.length > 0) {
-    const written = yield* query(
+    const written = yield* count(
       `INSERT INTO heddle.journal (run, seq, converses, replaces, entries)
        SELECT number, $3, $4, $5, $6 FROM heddle.runs WHERE number = $1 AND claim = $2 FOR SHARE
-       ON CONFLICT DO NOTHING RETURNING seq`,
+       ON CONFLICT DO NOTHING`,
       run,
       claim,
       seq,
       ...columns(entries),
     );
-    if (written.length > 0) return true;
+    if (written > 0) return true;
   }
   const held = yield* query('SELECT 1 FROM heddle.runs WHERE number = $1 AND claim = $2', run, claim);
   return held.length > 0;

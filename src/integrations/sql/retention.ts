@@ -15,7 +15,7 @@ const BATCH = 50;
 
 export function checkRetention(retention: Retention | undefined): void {
   if (retention === undefined || (Number.isFinite(retention?.days) && retention.days > 0)) return;
-  throw new StoreError(`retention is ${JSON.stringify(retention)}. Give a positive number of days, as in { days: 30 }.`);
+  throw new StoreError(`retention is ${JSON.stringify(retention)}. Give a number of days above 0, like { days: 30 }.`);
 }
 
 /** Removes expired sessions now and from time to time, and returns a function that stops. */

@@ -108,14 +108,16 @@ export function* claimHead(
 }
 
 function* readRow(key: string): Work<RunRow | undefined> {
-  const [row] = yield* query<RunRow>('SELECT number, position, claim, stamps, record FROM heddle.runs WHERE id = $1', key);
+  const sql = 'SELECT number, position, claim, stamps, record FROM heddle.runs WHERE id = $1';
+  const [row] = yield* query<RunRow>(sql, key);
   return row;
 }
 
 function* writeRow(row: RunRow, run: RunRecord, stamp: string): Work<void> {
   const stamps = (stamp + row.stamps).slice(0, STAMP_LENGTH * STAMPS_KEPT);
   yield* query(
-    'UPDATE heddle.runs SET position = $2, claim = $3, stamps = $4, status = $5, wake_at = $6, record = $7 WHERE number = $1',
+    `UPDATE heddle.runs SET position = $2, claim = $3, stamps = $4, status = $5, wake_at = $6, record = $7
+     WHERE number = $1`,
     ...[row.number, row.position, row.claim, stamps],
     ...[run.status, run.wakeAt ?? null, JSON.stringify(run)],
   );

@@ -31,13 +31,15 @@ export function* joinSession(id: string, owner: string | null): Work<SessionRow 
 }
 
 export function* lockSession(id: string): Work<SessionRow | undefined> {
-  const [session] = yield* query<SessionRow>('SELECT id, owner, due_at FROM heddle.sessions WHERE id = $1 FOR UPDATE', id);
+  const sql = 'SELECT id, owner, due_at FROM heddle.sessions WHERE id = $1 FOR UPDATE';
+  const [session] = yield* query<SessionRow>(sql, id);
   return session;
 }
 
 export function* lockSessionOf(run: string): Work<SessionRow | undefined> {
   const [session] = yield* query<SessionRow>(
-    'SELECT id, owner, due_at FROM heddle.sessions WHERE id = (SELECT session FROM heddle.runs WHERE id = $1) FOR UPDATE',
+    `SELECT id, owner, due_at FROM heddle.sessions
+     WHERE id = (SELECT session FROM heddle.runs WHERE id = $1) FOR UPDATE`,
     run,
   );
   return session;
@@ -62,7 +64,8 @@ export function dueAt(head: Head | undefined, now: number): number | null {
 export function* reschedule(session: SessionRow, now: number): Work<boolean> {
   const head = yield* headOf(session.id);
   const due = dueAt(head, now);
-  yield* query('UPDATE heddle.sessions SET due_at = $2, ended_at = $3 WHERE id = $1', session.id, due, head ? null : now);
+  const ended = head ? null : now;
+  yield* query('UPDATE heddle.sessions SET due_at = $2, ended_at = $3 WHERE id = $1', session.id, due, ended);
   return due === DUE_NOW && session.due_at !== DUE_NOW;
 }
 

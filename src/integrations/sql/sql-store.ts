@@ -20,6 +20,8 @@ import type { Work } from './work';
 /** How long synchronous writes may keep the event loop before other work gets a turn. */
 const TIME_SLICE_MS = 5;
 
+type WriteKind = 'submit' | 'update' | 'claimed';
+
 /** The store on SQLite and on Postgres. Other parts that keep tables beside it share its `database`. */
 export class SqlStore<Database extends SqlDatabase = SqlDatabase> implements Store {
   readonly durable = true;
@@ -111,7 +113,7 @@ export class SqlStore<Database extends SqlDatabase = SqlDatabase> implements Sto
     if (this.isOpen) this.outbox.add(toKey(runId), event);
   }
 
-  private async write(kind: 'submit' | 'update' | 'claimed', work: (write: Write) => Work<Written>): Promise<RunRecord> {
+  private async write(kind: WriteKind, work: (write: Write) => Work<Written>): Promise<RunRecord> {
     const { clock, peers } = this;
     const stamp = newStamp();
     const { run, change } = await this.database.transaction(function* () {
@@ -133,7 +135,8 @@ export class SqlStore<Database extends SqlDatabase = SqlDatabase> implements Sto
   private async claim(session: string, entitled: (runKey: string) => Work<boolean>): Promise<Claim | undefined> {
     await this.shareTime();
     const stamp = newStamp();
-    const claimed = await this.database.transaction(() => claimHead(session, entitled, { stamp, now: this.clock.now() }));
+    const work = () => claimHead(session, entitled, { stamp, now: this.clock.now() });
+    const claimed = await this.database.transaction(work);
     if (!claimed) return undefined;
     const { run, takenOver, number } = claimed;
     let { lastSeq } = claimed;

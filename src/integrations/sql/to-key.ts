@@ -3,8 +3,8 @@ import { createHash } from 'node:crypto';
 const LONGEST_KEY = 200;
 
 /**
- * Any text as a value that both databases can keep and index: neither takes NUL or a lone surrogate, and Postgres limits
- * the size of an index entry. Ordinary ids stay as they are. No escaped text starts with a quote, so a digest can.
+ * Any text as a value that both databases can keep and index: neither takes NUL or a lone surrogate, and Postgres
+ * limits an index entry's size. Ordinary ids stay as they are. No escaped text starts with a quote, so a digest can.
  */
 export function toKey(text: string): string {
   const escaped = JSON.stringify(text).slice(1, -1);

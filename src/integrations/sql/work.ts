@@ -9,6 +9,11 @@ export interface Statement {
   readonly params: readonly SqlValue[];
 }
 
+export interface Result {
+  readonly rows: unknown[];
+  readonly rowCount: number | null;
+}
+
 /** Lends the transaction's connection to a library. Postgres only. */
 export type Call = (connection: Connection) => Promise<unknown>;
 
@@ -24,7 +29,12 @@ export type Work<T> = Generator<Statement | Call, T, unknown>;
 
 /** The rows of one statement. Postgres gives a `bigint` column as a string. */
 export function* query<Row = unknown>(sql: string, ...params: SqlValue[]): Work<Row[]> {
-  return (yield { sql, params }) as Row[];
+  return ((yield { sql, params }) as Result).rows as Row[];
+}
+
+/** How many rows a statement wrote. On SQLite this is faster than `RETURNING`. */
+export function* count(sql: string, ...params: SqlValue[]): Work<number> {
+  return ((yield { sql, params }) as Result).rowCount ?? 0;
 }
 
 export function* call<T>(use: (connection: Connection) => Promise<T>): Work<T> {

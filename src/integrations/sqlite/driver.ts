@@ -1,12 +1,12 @@
 import type Libsql from 'libsql';
-import type { SqlValue } from '../sql/work';
+import type { Result, SqlValue } from '../sql/work';
 
 /** One connection. Errors carry SQLite's `code`, such as `SQLITE_BUSY`. */
 export interface SqliteConnection {
   readonly inTransaction: boolean;
   exec(sql: string): void;
   /** libsql keeps a connection's files open after `close` until its statements are collected, and `exec` makes none. */
-  prepare(sql: string): (params: readonly SqlValue[]) => unknown[];
+  prepare(sql: string): (params: readonly SqlValue[]) => Result;
   loadExtension(path: string): void;
   close(): void;
 }
@@ -25,11 +25,8 @@ export function connect(path: string): SqliteConnection {
     exec: (sql) => void connection.exec(sql),
     prepare(sql) {
       const statement = connection.prepare(sql);
-      if (statement.reader) return (params) => statement.all(params);
-      return (params) => {
-        statement.run(params);
-        return [];
-      };
+      if (statement.reader) return (params) => ({ rows: statement.all(params), rowCount: null });
+      return (params) => ({ rows: [], rowCount: statement.run(params).changes });
     },
     loadExtension: (extension) => void connection.loadExtension(extension),
     close: () => void connection.close(),

@@ -89,7 +89,8 @@ export class Mailbox {
   }
 
   private *take(): Work<Mail[]> {
-    const mail = yield* query<Mail>('SELECT number, run, events FROM mail WHERE process = $1 ORDER BY number', this.process);
+    const sql = 'SELECT number, run, events FROM mail WHERE process = $1 ORDER BY number';
+    const mail = yield* query<Mail>(sql, this.process);
     const last = mail.at(-1);
     if (last) yield* query('DELETE FROM mail WHERE process = $1 AND number <= $2', this.process, last.number);
     return mail;

@@ -14,7 +14,7 @@ const SETTINGS = `
   PRAGMA fullfsync = ON;
   PRAGMA foreign_keys = ON;
   PRAGMA secure_delete = ON;
-  PRAGMA wal_autocheckpoint = 128;
+  PRAGMA wal_autocheckpoint = 384;
   PRAGMA journal_size_limit = 1048576;
 `;
 
@@ -35,6 +35,8 @@ export async function openFile(path: string, label: string): Promise<SqliteConne
   try {
     connection.exec(`PRAGMA busy_timeout = ${BUSY_MS}`);
     refuseForeign(connection, label);
+    // Rows of 1 to 2 KB, as most steps make, leave a fifth of the default 4 KB pages empty.
+    connection.exec('PRAGMA page_size = 1024');
     await useWriteAheadLog(connection);
     connection.exec(SETTINGS);
     return connection;
@@ -46,7 +48,7 @@ export async function openFile(path: string, label: string): Promise<SqliteConne
 
 function refuseForeign(connection: SqliteConnection, label: string): void {
   const sql = 'SELECT application_id AS id, (SELECT count(*) FROM sqlite_master) AS objects FROM pragma_application_id';
-  const [{ id, objects }] = connection.prepare(sql)([]) as { id: number; objects: number }[];
+  const [{ id, objects }] = connection.prepare(sql)([]).rows as { id: number; objects: number }[];
   if (id === APPLICATION_ID || (id === 0 && objects === 0)) return;
   throw new StoreError(`${label} is another program's database. Nothing was changed. Give Heddle a file of its own.`);
 }

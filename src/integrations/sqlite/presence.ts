@@ -8,8 +8,9 @@ import type { SqliteDatabase } from './sqlite-database';
 const ID = /^[0-9a-f]{16}$/;
 
 /**
- * Who is alive. Each process locks an empty file beside the database, and the operating system frees that lock the moment
- * the process dies. Unlike a heartbeat, a lock outlasts a busy event loop; unlike a process id, it crosses containers.
+ * Who is alive. Each process locks an empty file beside the database, and the operating system frees that lock the
+ * moment the process dies. Unlike a heartbeat, a lock outlasts a busy event loop. Unlike a process id, it means the
+ * same in every container.
  */
 export class Presence {
   readonly id = randomBytes(8).toString('hex');

@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { StoreError } from '../../journal/store-errors';
 import type { SqlDatabase } from '../sql/database';
 import { CREATE_FORMATS } from '../sql/migrate';
-import { query, type Statement, type Work } from '../sql/work';
+import { query, type Result, type Statement, type Work } from '../sql/work';
 import type { SqliteConnection } from './driver';
 import { APPLICATION_ID, createPrivately, openFile } from './open-file';
 import { sqliteError } from './sqlite-error';
@@ -23,7 +23,8 @@ export class SqliteDatabase implements SqlDatabase {
   constructor(path: string) {
     if (typeof path !== 'string' || path === '' || path === ':memory:') {
       throw new StoreError(
-        `The SQLite path is ${JSON.stringify(path)}. Name a file, such as 'heddle.db'. To keep runs in memory, set no store.`,
+        `The SQLite path is ${JSON.stringify(path)}. Name a file, such as 'heddle.db'. ` +
+          'To keep runs in memory, leave the store out.',
       );
     }
     this.path = resolve(path);
@@ -81,7 +82,7 @@ export class SqliteDatabase implements SqlDatabase {
 
   /** For what plain statements cannot do, such as loading an extension. */
   use<T>(action: (connection: SqliteConnection) => T): T {
-    if (!this.connection) throw new StoreError(`${this.label} is not open. Use the store between create() and close().`);
+    if (!this.connection) throw new StoreError(`${this.label} is not open. Use it between create() and close().`);
     try {
       return action(this.connection);
     } catch (error) {
@@ -91,7 +92,7 @@ export class SqliteDatabase implements SqlDatabase {
 
   private async connect(): Promise<void> {
     this.path = createPrivately(this.path);
-    if (!statSync(this.path).isFile()) throw new StoreError(`${this.label} is not a file. Name one, such as 'heddle.db'.`);
+    if (!statSync(this.path).isFile()) throw new StoreError(`${this.label} is not a file. Name one, like heddle.db.`);
     this.connection = await openFile(this.path, this.label);
     this.syncs = false;
   }
@@ -102,7 +103,7 @@ export class SqliteDatabase implements SqlDatabase {
     return step.value;
   }
 
-  private execute({ sql, params }: Statement): unknown[] {
+  private execute({ sql, params }: Statement): Result {
     return this.use((connection) => {
       let statement = this.statements.get(sql);
       if (!statement) this.statements.set(sql, (statement = connection.prepare(toSqlite(sql))));

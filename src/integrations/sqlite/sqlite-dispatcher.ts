@@ -1,7 +1,7 @@
 import type { ClaimNext } from '../../journal/store';
 import type { PeerHost } from '../sql/peers';
 import { dueAt, DUE_NOW, headOf } from '../sql/session-rows';
-import { query, type Work } from '../sql/work';
+import { count, query, type Work } from '../sql/work';
 import type { SqliteDatabase } from './sqlite-database';
 
 type Advance = (claimNext: ClaimNext) => Promise<void>;
@@ -46,7 +46,8 @@ export class SqliteDispatcher {
   /** Takes up the sessions that have work and no holder. */
   poll(): void {
     for (const [session, until] of [...this.resting]) if (until <= performance.now()) this.release(session);
-    const sql = 'SELECT id FROM sessions WHERE due_at <= $1 AND id NOT IN (SELECT session FROM holds) ORDER BY due_at, rowid';
+    const sql = `SELECT id FROM sessions
+      WHERE due_at <= $1 AND id NOT IN (SELECT session FROM holds) ORDER BY due_at, rowid`;
     const now = Math.max(DUE_NOW, this.host.clock.now());
     for (const { id } of this.database.run(() => query<{ id: string }>(sql, now))) this.offer(id);
   }
@@ -86,9 +87,10 @@ export class SqliteDispatcher {
 
   private *takeHold(session: string): Work<boolean> {
     const head = yield* headOf(session);
-    if (!head || dueAt(head, this.host.clock.now()) !== DUE_NOW || (yield* this.belongsElsewhere(head.id))) return false;
-    const sql = 'INSERT INTO holds (session, process) VALUES ($1, $2) ON CONFLICT DO NOTHING RETURNING session';
-    return (yield* query(sql, session, this.process)).length > 0;
+    if (!head || dueAt(head, this.host.clock.now()) !== DUE_NOW) return false;
+    if (yield* this.belongsElsewhere(head.id)) return false;
+    const sql = 'INSERT INTO holds (session, process) VALUES ($1, $2) ON CONFLICT DO NOTHING';
+    return (yield* count(sql, session, this.process)) > 0;
   }
 
   private *mayClaim(session: string, run: string): Work<boolean> {

@@ -7,7 +7,7 @@ const EXPLANATIONS: readonly (readonly [code: RegExp, explanation: string])[] = 
   [/^SQLITE_NOTADB/, 'is not a SQLite database, or is damaged. Use another path, or restore it from a backup.'],
   [/^SQLITE_CORRUPT/, 'is damaged. Restore it from a backup.'],
   [/^SQLITE_BUSY/, 'is locked by another process. End that process, or its open transaction.'],
-  [/^(SQLITE_(READONLY|CANTOPEN|PERM)|E[A-Z]+$)/, 'cannot be opened. It must be a file that you can write, in such a folder.'],
+  [/^(SQLITE_(READONLY|CANTOPEN|PERM)|E[A-Z]+$)/, 'cannot be opened. Check that you may write it and its folder.'],
 ];
 
 export function sqliteError(label: string, cause: unknown): StoreError {

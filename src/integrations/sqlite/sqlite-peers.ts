@@ -41,7 +41,7 @@ export class SqlitePeers implements Peers {
   }
 
   async start(advance: (claimNext: ClaimNext) => Promise<void>): Promise<void> {
-    if (!this.dispatcher) throw new StoreError(`${this.database.label} is not open. Open the store before starting it.`);
+    if (!this.dispatcher) throw new StoreError(`${this.database.label} is not open. Open the store first.`);
     this.enter();
     this.dispatcher.start(advance);
     this.poll();
