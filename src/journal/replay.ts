@@ -37,6 +37,7 @@ export class Replay {
   private released = 0;
   private releasing = false;
   private readonly turns = new Map<Past, () => void>();
+  private readonly restarts = new Map<Past, () => void>();
   private afterEnds: (() => void)[] = [];
   private afterAll: (() => void)[] = [];
   private wanted?: string;
@@ -86,6 +87,12 @@ export class Replay {
     return step.optional ? this.afterResults() : this.wait((resolve) => this.turns.set(step, resolve));
   }
 
+  /** Nothing if the results that came before this unfinished step are all out; else resolves once they are. */
+  beforeRestart(step: Past): Promise<void> | undefined {
+    if (!this.owesResultBefore(step)) return undefined;
+    return this.wait((resolve) => this.restarts.set(step, resolve));
+  }
+
   /** Resolves when every recorded result is out, since whatever ends now ended after them. */
   afterResults(): Promise<void> {
     return this.wait((resolve) => this.afterEnds.push(resolve));
@@ -101,6 +108,10 @@ export class Replay {
     clearTimeout(this.patience);
   }
 
+  private owesResultBefore(step: Past): boolean {
+    return (this.ends.at(this.released)?.end?.seq ?? Infinity) < step.opened.seq;
+  }
+
   private wait(register: (resolve: () => void) => void): Promise<void> {
     return new Promise((resolve) => {
       register(resolve);
@@ -111,6 +122,11 @@ export class Replay {
   private advance(): void {
     clearTimeout(this.patience);
     if (this.releasing) return;
+    for (const [step, restart] of this.restarts) {
+      if (this.owesResultBefore(step)) continue;
+      this.restarts.delete(step);
+      restart();
+    }
     const next = this.ends.at(this.released);
     const release = next && this.turns.get(next);
     if (next && release) {
@@ -126,7 +142,7 @@ export class Replay {
     }
     if (!next) for (const resolve of this.afterEnds.splice(0)) resolve();
     if (this.caughtUp) for (const resolve of this.afterAll.splice(0)) resolve();
-    if (this.turns.size + this.afterEnds.length + this.afterAll.length > 0) {
+    if (this.turns.size + this.restarts.size + this.afterEnds.length + this.afterAll.length > 0) {
       this.patience = setTimeout(() => this.stalled(next ?? this.missing!, this.wanted), PATIENCE_MS);
     }
   }

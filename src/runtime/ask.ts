@@ -28,7 +28,9 @@ export function waitForPerson(
   { timeoutMs, parking }: { timeoutMs?: number; parking?: () => void },
 ): Promise<Asked> {
   const { execution } = scope;
-  return runStep(scope, { kind: item.kind, name: item.toolName ?? '', hint: hintOf(item.question ?? '') }, async (step) => {
+  const committed = ({ pending }: Asked): void => void execution.answered.push(pending.id);
+  const spec = { kind: item.kind, name: item.toolName ?? '', hint: hintOf(item.question ?? ''), committed };
+  return runStep<Asked>(scope, spec, async (step) => {
     if (step.unrestartable) throw cannotPause(step.unrestartable, item.toolName ? `approval of ${item.toolName}` : 'an answer');
     const pending = await runStep<Pending>(step, { kind: 'pending', name: '' }, () => ({
       id: randomUUID(),
@@ -36,10 +38,7 @@ export function waitForPerson(
       ...(timeoutMs !== undefined && { expiresAt: execution.clock.now() + timeoutMs }),
     }));
     const answer = execution.run.state.answers?.[pending.id];
-    if (answer !== undefined) {
-      execution.answered.push(pending.id);
-      return { pending, answer: JSON.parse(execution.mask?.revealJson(answer) ?? answer) as unknown };
-    }
+    if (answer !== undefined) return { pending, answer: JSON.parse(execution.mask?.revealJson(answer) ?? answer) as unknown };
     if (step.past && (pending.expiresAt ?? Infinity) <= execution.claimedAt) return { pending };
     parking?.();
     return execution.park(step, pending);

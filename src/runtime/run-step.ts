@@ -49,8 +49,10 @@ export async function runStep<T>(parent: Scope, spec: StepSpec<T>, body: (step: 
   if (execution.halted) return never();
   const name = `${spec.kind}:${spec.name}`;
   const past = parent.replay?.claim(name, spec.hint ?? '');
-  if (!past && parent.replaying) {
-    await parent.replay!.afterJournal(name);
+  // Nothing runs live until the code has shown that it fits the journal up to here.
+  const wait = past?.end || !parent.replaying ? undefined : past ? parent.replay!.beforeRestart(past) : parent.replay!.afterJournal(name);
+  if (wait) {
+    await wait;
     if (parent.stopped) throw parent.stopped;
   }
   if (!past?.end) countIteration(parent, spec.kind);
