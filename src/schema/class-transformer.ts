@@ -108,7 +108,9 @@ export function withoutExcluded(instance: object): object {
   const type = (Object.getPrototypeOf(instance) as object | null)?.constructor as Class | undefined;
   if (!type || type.name === 'Object') return instance;
   const excluded = storage(type).getExcludedProperties(type, CLASS_TO_PLAIN);
-  const exposed = storage(type).getStrategy(type) === 'excludeAll' ? storage(type).getExposedProperties(type, CLASS_TO_PLAIN) : undefined;
+  const excludesAll = storage(type).getStrategy(type) === 'excludeAll';
+  const exposed = excludesAll ? storage(type).getExposedProperties(type, CLASS_TO_PLAIN) : undefined;
   if (excluded.length === 0 && !exposed) return instance;
-  return Object.fromEntries(Object.entries(instance).filter(([key]) => !excluded.includes(key) && (exposed?.includes(key) ?? true)));
+  const isShown = (key: string) => !excluded.includes(key) && (exposed?.includes(key) ?? true);
+  return Object.fromEntries(Object.entries(instance).filter(([key]) => isShown(key)));
 }

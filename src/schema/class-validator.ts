@@ -1,4 +1,5 @@
 import type { Class } from './schema';
+import { lineageOf } from './values';
 
 /** What class-validator records for one decorator. */
 export interface Validation {
@@ -41,7 +42,12 @@ function storage(): Storage | undefined {
 
 /** The decorators that apply to a class, by class-validator's own rules of inheritance. */
 export function validationsOf(type: Class): Validation[] {
-  return storage()?.getTargetValidationMetadatas(type, undefined, false, false) ?? [];
+  const all = storage();
+  if (!all) return [];
+  // The library looks for ancestors among every decorated class, which is quadratic over a startup. Show it only these.
+  const related = lineageOf(type).reverse().map((link) => [link, all.validationMetadatas.get(link) ?? []] as const);
+  const view = Object.create(all, { validationMetadatas: { value: new Map(related) } }) as Storage;
+  return view.getTargetValidationMetadatas(type, undefined, false, false);
 }
 
 export function constraintsOf(validation: Validation): Constraint[] {

@@ -19,6 +19,6 @@ function compile(source: unknown): Schema {
   const shape = shapeOfType(source);
   if (shape) return schemaOfShape(shape);
   const where = typeof source === 'function' ? source.name : inspect(source, { depth: 0, breakLength: Infinity });
-  const fix = 'Give a DTO class, String, Number, Boolean or a Standard Schema. If it is undefined, look for a circular import.';
+  const fix = 'Give a DTO class, String, Number, Boolean or a Standard Schema. Undefined suggests a circular import.';
   throw new SchemaError([{ where, what: 'this does not describe a value.', fix }]);
 }

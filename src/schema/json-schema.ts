@@ -58,6 +58,7 @@ function createValidator(json: JsonSchema, onReference: () => void): Validator {
   // The library writes its own marks on a schema, so it gets a copy, which also tells when a reference is followed.
   const copy = JSON.parse(JSON.stringify(json), (_, part: unknown) => {
     if (!isObject(part)) return part;
+    if (typeof part.pattern === 'string') part.pattern = unicodePattern(part.pattern);
     for (const keyword of ['$ref', '$dynamicRef', '$recursiveRef']) {
       const target = part[keyword];
       if (typeof target !== 'string') continue;
@@ -72,6 +73,18 @@ function createValidator(json: JsonSchema, onReference: () => void): Validator {
   }) as object;
   // Listing every error of a recursive union would walk each branch at each level.
   return new library.Validator(copy, { shortCircuit: hasReferences });
+}
+
+/** Servers in other languages write `\_` or `[\w-.]`, which JavaScript's Unicode mode refuses. */
+function unicodePattern(pattern: string): string {
+  try {
+    return new RegExp(pattern, 'u').source;
+  } catch {
+    return pattern.replace(/\\([\s\S])(-?)/g, (whole, escaped: string, dash: string) => {
+      if ('wdsWDS'.includes(escaped) && dash) return `\\${escaped}\\x2d`;
+      return /[ -/:-@[-`{-~]/.test(escaped) ? `\\x${escaped.charCodeAt(0).toString(16)}${dash}` : whole;
+    });
+  }
 }
 
 function report(errors: OutputUnit[], value: unknown, reading: Reading): void {

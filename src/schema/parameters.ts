@@ -35,7 +35,7 @@ export function compileParameters(type: Class, member: string, options: Paramete
 
   if (!signature.types && signature.written()?.length !== 0) {
     const what = 'its parameters have no type metadata: "emitDecoratorMetadata" is off, or tsx or esbuild compiled it.';
-    const fix = 'Compile with tsc or swc and "emitDecoratorMetadata": true, or give @Tool({ schema }) a DTO class or zod schema.';
+    const fix = 'Set "emitDecoratorMetadata": true and use tsc or swc, or give @Tool({ schema }) a DTO or zod schema.';
     throw new SchemaError([{ where, what, fix }]);
   }
   const types = signature.types ?? [];
@@ -87,7 +87,8 @@ function positional(type: Class, member: string, signature: Signature, options: 
   const plan: Plan = { fields: [], problems: [] };
   const report = (problem: Unseen) => plan.problems.push({ where: `${type.name}.${member}`, ...problem });
 
-  const naming = namingProblem(indexes.length, options.names, !written || (indexes.length > 0 && signature.isMinified()));
+  const unreadable = !written || (indexes.length > 0 && signature.isMinified());
+  const naming = namingProblem(indexes.length, options.names, unreadable);
   if (naming) report(naming);
 
   const keys: (string | undefined)[] = types.map(() => undefined);
@@ -148,7 +149,7 @@ function unseen(label: string, design: unknown, parameter?: WrittenParameter): U
     };
   }
   return {
-    what: `the type of ${label} cannot be seen at run time: it is a union, an enum, an interface or behind \`import type\`.`,
+    what: `the type of ${label} cannot be seen at run time: it is a union, enum, interface or \`import type\`.`,
     fix: 'Use a string, number, boolean, Date or DTO class, or list its values with @LLMDescription(text, { enum }).',
   };
 }

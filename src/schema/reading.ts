@@ -14,7 +14,7 @@ export class Reading {
   readonly path: (string | number)[] = [];
   readonly issues: Issue[] = [];
   readonly pending: Promise<void>[] = [];
-  private values = 0;
+  values = 0;
 
   enter(step: string | number): void {
     if (this.path.push(step) > MAX_DEPTH) this.stop('maxDepth', `is nested more than ${MAX_DEPTH} levels deep`);

@@ -10,6 +10,7 @@ export interface WrittenParameter {
 }
 
 const MAX_ATTEMPTS = 100;
+const LOWERED_PRIVATE = /(__classPrivateField[GS]et|_class_private_field_(init|get)|__private(Add|Get))\)?\(this\b/;
 
 let acorn: typeof import('acorn') | undefined;
 
@@ -47,15 +48,16 @@ function describe(pattern: Pattern): WrittenParameter {
 }
 
 function literalOf(node: Expression): unknown {
-  if (node.type === 'Literal') return ['string', 'number', 'boolean'].includes(typeof node.value) ? node.value : undefined;
+  if (node.type === 'Literal') return /^(string|number|boolean)$/.test(typeof node.value) ? node.value : undefined;
   const negated = node.type === 'UnaryExpression' && node.operator === '-' ? literalOf(node.argument) : undefined;
   return typeof negated === 'number' ? -negated : undefined;
 }
 
 /** Whether a class declares `#private` instance members, natively or as tsc, swc and esbuild lower them. */
 export function hasPrivateMembers(source: string): boolean {
-  if (/(__classPrivateField[GS]et|_class_private_field_(init|get)|__private(Add|Get))\)?\(this\b/.test(source)) return true;
+  if (LOWERED_PRIVATE.test(source)) return true;
   const node = source.includes('#') ? parse(source) : undefined;
   if (node?.type !== 'ClassExpression') return false;
-  return node.body.body.some((part) => part.type !== 'StaticBlock' && !part.static && part.key.type === 'PrivateIdentifier');
+  const members = node.body.body.filter((part) => part.type !== 'StaticBlock');
+  return members.some((member) => !member.static && member.key.type === 'PrivateIdentifier');
 }

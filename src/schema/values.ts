@@ -25,7 +25,7 @@ export function define(object: object, key: string, value: unknown, enumerable =
   Object.defineProperty(object, key, { value, enumerable, writable: true, configurable: true });
 }
 
-export function isUserClass(type: unknown): type is Class {
+export function isUserClass(type: unknown): boolean {
   if (typeof type !== 'function' || !type.prototype || type.name === 'Buffer' || type.name === 'URL') return false;
   return !/\{\s*\[native code\]\s*\}$/.test(Function.prototype.toString.call(type).slice(-40));
 }

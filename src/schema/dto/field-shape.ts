@@ -19,7 +19,7 @@ interface Evidence {
 type Unseen = Omit<Problem, 'where'>;
 type ShapeOfType = (type: unknown) => Shape | undefined;
 
-const NAME_THE_TYPE = 'a validator such as @IsString() or @IsEnum(), @Type(() => SomeClass), or @IsObject() for any object';
+const NAME_THE_TYPE = 'Add a validator such as @IsString(), @Type(() => SomeClass), or @IsObject() for any object.';
 
 /** Works out a field's type, or says why that cannot be done. */
 export function fieldShape(evidence: Evidence, shapeOfType: ShapeOfType): Shape | Unseen {
@@ -51,7 +51,7 @@ export function fieldShape(evidence: Evidence, shapeOfType: ShapeOfType): Shape 
 }
 
 function valueShape(
-  { declared, description }: Evidence,
+  { declared, description, validations }: Evidence,
   rules: readonly Rule[],
   design: unknown,
   shapeOfType: ShapeOfType,
@@ -69,7 +69,10 @@ function valueShape(
   // With @Type, the validators may describe what @Transform makes of the value, not what the model sends.
   const shape = typed && ruled && contradicts(typed, ruled) ? typed : (ruled ?? typed);
   if (shape?.kind === 'number' || shape?.kind === 'integer') return { ...shape, fromText: declared?.type === Number };
-  const isRecord = rules.some(({ name }) => name === 'isObject' || name === 'isNotEmptyObject');
+  // @ValidateNested means a class, whose rules would be skipped if it were taken for any object.
+  const isRecord =
+    rules.some(({ name }) => name === 'isObject' || name === 'isNotEmptyObject') &&
+    !validations.some(({ type }) => type === 'nestedValidation');
   return shape ?? (isRecord ? { kind: 'record' } : undefined);
 }
 
@@ -95,13 +98,13 @@ function unseen(design: unknown): Unseen {
   if (design === undefined) {
     return {
       what: 'it has no type metadata: tsx and esbuild emit none, and a circular import erases it.',
-      fix: `Add ${NAME_THE_TYPE}.`,
+      fix: NAME_THE_TYPE,
     };
   }
   if (design === Object || design === Function) {
     return {
       what: 'its type cannot be seen at run time: it is a union, an interface, or a class behind `import type`.',
-      fix: `Add ${NAME_THE_TYPE}.`,
+      fix: NAME_THE_TYPE,
     };
   }
   const what = `a model cannot send a ${(design as { name?: string }).name}.`;

@@ -22,7 +22,7 @@ const plans = new WeakMap<Class, Plan>();
 export function shapeOfType(type: unknown): Shape | undefined {
   // By name, because fake timers replace the global Date.
   if (typeof type === 'function' && /^(Clock)?Date$/.test(type.name)) return { kind: 'date' };
-  return BUILT_IN.get(type) ?? (isUserClass(type) ? { kind: 'object', plan: planOf(type) } : undefined);
+  return BUILT_IN.get(type) ?? (isUserClass(type) ? { kind: 'object', plan: planOf(type as Class) } : undefined);
 }
 
 function planOf(type: Class): Plan {

@@ -71,7 +71,7 @@ function readArray(items: Shape, sent: unknown, reading: Reading): unknown {
 
 function readUnion({ property, variants, keep }: Union, sent: Fields, reading: Reading): unknown {
   const tag = own(sent, property);
-  const variant = variants.find(({ name, plan }) => (tag === undefined ? plan.type === sent.constructor : name === tag));
+  const variant = variants.find(({ name, plan }) => name === tag || plan.type === sent.constructor);
   if (!variant) {
     reading.enter(property);
     reading.fail('discriminator', oneOf(variants.map(({ name }) => name)));

@@ -10,10 +10,9 @@ import { toJson } from './to-json';
 export function schemaOfShape<T>(shape: Shape): Schema<T> {
   const plans = [...reachablePlans([shape])];
   const shapes = [shape, ...plans.flatMap(({ fields }) => fields.map((field) => field.shape))];
-  const problems = [...plans.flatMap((plan) => plan.problems), ...new Set(shapes.flatMap(emptyClassIn))];
-  if (problems.length > 0) {
-    throw new SchemaError(problems.map((problem) => (typeof problem === 'string' ? noFields(problem) : problem)));
-  }
+  const empty = [...new Set(shapes.flatMap(emptyClassIn))];
+  const problems = [...plans.flatMap((plan) => plan.problems), ...empty.map(noFields)];
+  if (problems.length > 0) throw new SchemaError(problems);
   return {
     json: toJson(shape),
     classes: plans.flatMap(({ type }) => type ?? []),

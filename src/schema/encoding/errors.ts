@@ -12,12 +12,13 @@ export const BUILT_IN_ERRORS = new Map<string, Class>(
   [...NATIVE, HeddleError, StartupError, SchemaError, CodecError].map((type) => [type.name, type]),
 );
 
-const CREDENTIAL = /authorization|cookies?$|headers?$|pass(word|wd|phrase)|secrets?$|credentials?$|(api|access|private|secret)[-_]?key|token$|^auth$|connection[-_]?string/i;
+const CREDENTIAL = /(authorization|^auth|cookie|header|secret|credential)s?$|token$|pass(word|wd|phrase)/i;
+const KEY = /(api|access|private|secret)[-_]?key|connection[-_]?string/i;
 const TRANSPORT = /^_?(req|request|res|response|config|options|requestOptions|client|socket|agent)$/i;
 
 /** Whether a field within an error may hold a credential. HTTP clients hang the whole request on their errors. */
 export function isSensitive(key: string, value: unknown): boolean {
-  return CREDENTIAL.test(key) || (typeof value === 'object' && value !== null && TRANSPORT.test(key));
+  return CREDENTIAL.test(key) || KEY.test(key) || (typeof value === 'object' && value !== null && TRANSPORT.test(key));
 }
 
 export function isError(value: object): value is Error {

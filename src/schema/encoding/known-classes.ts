@@ -65,16 +65,16 @@ export class KnownClasses {
 
   private check(type: Class): ClassId | string {
     const lineage = lineageOf(type);
-    const builtIn = lineage.find((link) => !isUserClass(link) && !/^Object$|Error$/.test(link.name));
+    const builtIn: Class | undefined = lineage.find((link) => !/^Object$|Error$/.test(link.name) && !isUserClass(link));
     if (builtIn) return `${builtIn.name} keeps its state where it cannot be read. Store plain data instead.`;
     if (lineage.some((link) => hasPrivateMembers(sourceOf(link)))) {
-      return "the class has #private members, which cannot be restored. Use TypeScript's `private`, or store plain data.";
+      return "the class has #private members, which cannot be restored. Use `private`, or store plain data.";
     }
     const namesakes = this.named(type.name);
     if (!namesakes.includes(type)) return 'the class is not known. List it in `classes` of Heddle.create.';
     const id: ClassId = { name: type.name, hash: hashOf(type), ...(namesakes.length > 1 && { shared: true }) };
     if (this.find(id) === type) return id;
-    return 'another class has the same name and members. Rename one, or list only this one in `classes` of Heddle.create.';
+    return 'another class has the same name and members. Rename one, or list only one in `classes` of Heddle.create.';
   }
 
   private named(name: string): Class[] {

@@ -47,7 +47,7 @@ export class Packer {
         return tagged('bigint', String(value));
       case 'object': {
         if (value === null) return null;
-        if (this.ancestors.includes(value)) this.refuse('it refers back to an object that holds it. Store an id instead.');
+        if (this.ancestors.includes(value)) this.refuse('it refers back to an object that holds it. Store an id.');
         if (this.ancestors.push(value) > MAX_DEPTH) this.refuse(`it is over ${MAX_DEPTH} levels deep. Flatten it.`);
         const packed = this.packObject(value);
         this.ancestors.pop();
@@ -59,7 +59,7 @@ export class Packer {
   }
 
   private packAt(step: string | number, value: unknown): unknown {
-    if (++this.values > MAX_VALUES) this.refuse(`the whole holds over ${MAX_VALUES} values. Store a reference instead.`);
+    if (++this.values > MAX_VALUES) this.refuse(`the whole holds over ${MAX_VALUES} values. Store less.`);
     if (typeof value === 'string') return value;
     this.path.push(step);
     const packed = this.pack(value);
