@@ -28,7 +28,7 @@ const layerRules = layers.flatMap((row, index) =>
 );
 
 export default defineConfig(
-  { ignores: ['dist', 'coverage', '**/node_modules'] },
+  { ignores: ['dist', 'coverage', '**/node_modules', '.examples-*'] },
   js.configs.recommended,
   tseslint.configs.recommended,
   { rules: { '@typescript-eslint/no-unused-vars': ['error', { argsIgnorePattern: '^_', ignoreRestSiblings: true }] } },
