@@ -3,6 +3,7 @@ import type { RuntimeTool } from '../runtime/agent-definition';
 import { runSubAgent } from '../runtime/run-agent';
 import { compileSchema } from '../schema/compile-schema';
 import { descriptionOf } from '../schema/descriptions';
+import { underField } from '../schema/nest-schema';
 import type { Class, Parsed, Schema } from '../schema/schema';
 import type { Arguments } from '../tools/tool-definition';
 import type { Assembly } from './assembly';
@@ -29,13 +30,12 @@ export function agentTool(type: Class, assembly: Assembly): RuntimeTool {
 
 /** A tool's arguments are an object, so any other input goes in the field `input`. */
 function underInput(inner: Schema): Schema<Arguments> {
-  const { $defs, ...field } = inner.json;
   const wrap = (parsed: Parsed<unknown>): Parsed<Arguments> =>
     parsed.issues
       ? { issues: parsed.issues.map((issue) => ({ ...issue, path: /^$|^\[/.test(issue.path) ? `input${issue.path}` : `input.${issue.path}` })) }
       : { value: { input: parsed.value } };
   return {
-    json: { type: 'object', properties: { input: field }, required: ['input'], additionalProperties: false, ...($defs ? { $defs } : {}) },
+    json: underField('input', inner.json),
     classes: inner.classes,
     parse(args) {
       const parsed = inner.parse((args as Arguments | null)?.input);

@@ -4,6 +4,7 @@ import type { Problem } from '../errors/startup-error';
 import { toError } from '../errors/to-error';
 import type { Model } from '../llm/model';
 import type { AgentDefinition, AgentStrategy, Tools } from '../runtime/agent-definition';
+import { RunContext } from '../runtime/run-context';
 import type { Codec } from '../schema/codec';
 import { compileSchema } from '../schema/compile-schema';
 import type { Class, Schema, SchemaSource } from '../schema/schema';
@@ -79,7 +80,7 @@ export class Assembly {
     const [input] = parameters;
     for (const candidate of [input, Reflect.getMetadata('design:returntype', type.prototype, member) as unknown]) {
       const declared = typeof candidate === 'function' && !/\[native code\]/.test(Function.prototype.toString.call(candidate));
-      if (declared) this.codec.know(candidate as Class);
+      if (declared && candidate !== RunContext) this.codec.know(candidate as Class);
     }
   }
 

@@ -2,6 +2,7 @@ import { HeddleError } from '../errors/heddle-error';
 import { assistantMessage, type Message, type ToolCall, toolMessage, type ToolResult, userMessage } from '../llm/message';
 import type { Model, ToolSpec } from '../llm/model';
 import type { Reply } from '../llm/reply';
+import { underField } from '../schema/nest-schema';
 import { describeIssues, type Issue, type JsonSchema, type Parsed, type Schema } from '../schema/schema';
 import { executeTools } from './execute-tools';
 import { type InnerOptions, modelFor, type RequestInput, requestModel, type RequestOptions, toMessages } from './request-model';
@@ -87,11 +88,8 @@ export async function requestStructured<T>(scope: Scope, input: RequestInput, sc
 function wireFor(schema: Schema): Wire {
   let wire = wires.get(schema);
   if (!wire) {
-    const { $defs, ...root } = schema.json;
-    const wrapped = root.type !== 'object';
-    const json = wrapped
-      ? { type: 'object', properties: { value: root }, required: ['value'], additionalProperties: false, ...($defs ? { $defs } : {}) }
-      : schema.json;
+    const wrapped = schema.json.type !== 'object';
+    const json = wrapped ? underField('value', schema.json) : schema.json;
     const tool = { name: ANSWER_TOOL, description: 'Give your final answer.', parameters: json };
     wires.set(schema, (wire = { wrapped, output: { name: 'answer', schema: json }, tool, onlyTool: [tool] }));
   }
