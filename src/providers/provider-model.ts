@@ -1,0 +1,21 @@
+import type { Model } from '../llm/model';
+import { profileOf, type ProviderName } from './catalog';
+import { mistakesIn } from './endpoint';
+import { lazy } from './lazy';
+import type { BedrockOptions } from './options';
+
+/** A model of a known provider. The environment is read, and the SDK loaded, only when it is checked or asked. */
+export function providerModel(provider: ProviderName, id: string, options: BedrockOptions = {}): Model {
+  const profile = profileOf(provider, id, options);
+  const target = { provider, id, protocol: profile.protocol, options };
+  const generator = lazy(async () => (await import('./generator')).openGenerator(target, profile));
+  const { tools, toolChoice, temperature, multipleChoices, structuredOutput, image, audio, document } = profile;
+  return {
+    provider,
+    id,
+    capabilities: { tools, toolChoice, temperature, multipleChoices, structuredOutput, image, audio, document },
+    contextLength: profile.contextLength,
+    check: () => mistakesIn(target),
+    generate: async (request) => (await generator())(request),
+  };
+}

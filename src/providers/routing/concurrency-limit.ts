@@ -1,0 +1,62 @@
+import { HeddleError } from '../../errors/heddle-error';
+import type { Model } from '../../llm/model';
+import { onAbort } from '../on-abort';
+import { toModel } from './group';
+
+/**
+ * Makes a limit that models can share, such as all those of one provider: at most `max` of their requests are under way
+ * at once, and the rest wait in order.
+ */
+export function concurrencyLimit(max: number): (model: Model | string) => Model {
+  if (!Number.isInteger(max) || max < 1) {
+    throw new HeddleError('INVALID_OPTION', `concurrencyLimit(${max}) needs a whole number from 1.`, { fatal: true });
+  }
+  let running = 0;
+  // By ticket, so that leaving the queue and finding its head both take constant time.
+  const waiting = new Map<number, () => void>();
+  let issued = 0;
+  let served = 0;
+
+  const wait = (signal: AbortSignal | undefined) => new Promise<void>((resolve, reject) => {
+    const ticket = issued++;
+    const unwatch = onAbort(signal, () => {
+      waiting.delete(ticket);
+      unwatch();
+      reject(signal?.reason);
+    });
+    waiting.set(ticket, () => {
+      waiting.delete(ticket);
+      unwatch();
+      resolve();
+    });
+  });
+  const release = (): void => {
+    while (served < issued) {
+      const next = waiting.get(served++);
+      if (next) return next();
+    }
+    running--;
+  };
+
+  return (member) => {
+    const model = toModel(member);
+    const { provider, id, capabilities, contextLength } = model;
+    return {
+      provider,
+      id,
+      capabilities,
+      contextLength,
+      check: () => model.check?.() ?? [],
+      async generate(request) {
+        request.signal?.throwIfAborted();
+        if (running < max) running++;
+        else await wait(request.signal);
+        try {
+          return await model.generate(request);
+        } finally {
+          release();
+        }
+      },
+    };
+  };
+}
