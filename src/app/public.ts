@@ -8,3 +8,6 @@ export { Strategy } from '../decorators/strategy';
 export { Tool } from '../decorators/tool';
 export { HeddleApp, type RunSummary } from './heddle-app';
 export type { HeddleOptions } from './options';
+export { Action, type ActionOptions } from '../decorators/action';
+export { Goal, type GoalOptions } from '../decorators/goal';
+export { dryRun } from './planner/dry-run';

@@ -5,3 +5,4 @@ export { mockContext } from './mock-context';
 export { type MockModel, mockModel, type MockReply, type MockRequest } from './mock-model';
 export { storeContract, type StoreSetup } from './store-contract';
 export { Test, type TestingApp } from './test';
+export { executedPlan, expectPlan } from './plan-assertions';

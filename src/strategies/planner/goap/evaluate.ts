@@ -55,5 +55,5 @@ function call<Result>(fn: (state: Fields) => Result, state: Fields, part: string
 
 function misbehaved(part: string, { name }: Owner, what: string, cause?: unknown): HeddleError {
   const subject = name === undefined ? 'the goal' : `"${name}"`;
-  return new HeddleError('INVALID_PLAN_PROBLEM', `The ${part} of ${subject} ${what}`, { cause });
+  return new HeddleError('INVALID_PLAN_PROBLEM', `The ${part} of ${subject} ${what}`, { cause, fatal: true });
 }

@@ -12,7 +12,7 @@ interface Gap {
   readonly neededBy: Operator;
 }
 
-export function describeFact(name: string, value: unknown): string {
+function describeFact(name: string, value: unknown): string {
   return `${name} = ${inspect(value, { breakLength: Infinity, maxStringLength: 80 })}`;
 }
 
@@ -33,7 +33,7 @@ export function gaveUp(task: Task | undefined, goal: string | undefined, { limit
   });
 }
 
-/** What blocks the goal, for a task whose reachable facts are marked. Empty if nothing is known to. */
+/** What blocks the goal, for a task whose reachable facts are marked. */
 export function describeGaps(task: Task): string {
   return list(findGaps(task));
 }

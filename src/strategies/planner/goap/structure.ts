@@ -28,7 +28,7 @@ export function structuralKey(value: unknown, depth = 0): string {
   if (types.isSet(value)) return `Set(${[...value].map(keyOf).sort().join()})`;
   if (types.isMap(value)) return `Map(${[...value].map(keyOf).sort().join()})`;
   if (types.isTypedArray(value)) return `Typed(${value.join()})`;
-  if (isOpaque(value)) return identityKey(value);
+  if (isOpaque(value)) return /^\[object /.test(String(value)) ? identityKey(value) : `Text(${keyOf(String(value))})`;
   const fields = Object.entries(value).filter(([, field]) => field !== undefined);
   return `{${fields.map(([name, field]) => `${JSON.stringify(name)}:${keyOf(field)}`).sort().join()}}`;
 }
@@ -58,7 +58,7 @@ export function deepCopy<T>(value: T, finish?: (copy: object) => void, depth = 0
   return copy as T;
 }
 
-/** A built-in such as a URL or RegExp keeps its content out of sight, so only its identity can be compared. */
+/** A built-in such as a URL keeps its content out of sight. It is compared by its text, or else by identity. */
 function isOpaque(value: object): boolean {
   return Object.prototype.toString.call(value) !== '[object Object]';
 }
@@ -73,5 +73,6 @@ function checkDepth(depth: number): void {
   throw new HeddleError(
     'INVALID_PLAN_PROBLEM',
     `A planner state is circular or nested more than ${MAX_DEPTH} levels deep. Keep only plain data in it.`,
+    { fatal: true },
   );
 }

@@ -1,0 +1,21 @@
+import { withFields } from '../state-changes';
+import { cheaper } from './cost';
+import { beliefOf, costOf, satisfies } from './evaluate';
+import type { Fields, PlanAction, PlanGoal } from './problem';
+
+/** Whether the rest of a plan still reaches the goal from the real state, and costs no more than from the believed one. */
+export function stillHolds(rest: readonly PlanAction[], goal: PlanGoal, real: Fields, believed: Fields): boolean {
+  const cost = simulate(rest, goal, real);
+  return cost < Infinity && !cheaper(simulate(rest, goal, believed), cost);
+}
+
+function simulate(actions: readonly PlanAction[], goal: PlanGoal, start: Fields): number {
+  let state = start;
+  let cost = 0;
+  for (const action of actions) {
+    if (!satisfies(state, action.precondition, action)) return Infinity;
+    cost += costOf(action, state);
+    state = withFields(state, beliefOf(action, state));
+  }
+  return satisfies(state, goal.condition, goal) ? cost : Infinity;
+}

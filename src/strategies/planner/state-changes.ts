@@ -1,0 +1,35 @@
+import type { Fields } from './goap/problem';
+import { deepCopy, fieldOf, sameStructure } from './goap/structure';
+
+/** How a step changed the state, as the journal holds it: for each field its new value, or the items added to it. */
+export type Changes = readonly ([field: string, how: 'set', value: unknown] | [field: string, how: 'add', items: unknown[]])[];
+
+/** The fields of `after` that differ from the state. A list that only grew is not written out again. */
+export function changesBetween(state: Fields, after: Fields): Changes {
+  const changes: Changes[number][] = [];
+  for (const [field, value] of Object.entries(after)) {
+    const old = fieldOf(state, field);
+    if (sameStructure(old, value)) continue;
+    const grew = Array.isArray(old) && Array.isArray(value) && sameStructure(old, value.slice(0, old.length));
+    changes.push(grew ? [field, 'add', value.slice(old.length)] : [field, 'set', value]);
+  }
+  return changes;
+}
+
+export function applyChanges(state: Fields, changes: Changes): Fields {
+  const entries = changes.map(([field, how, value]) => {
+    const copy = deepCopy(value, Object.freeze);
+    return [field, how === 'add' ? Object.freeze((state[field] as unknown[]).concat(copy)) : copy];
+  });
+  return withFields(state, Object.fromEntries(entries));
+}
+
+/** A frozen state of the same class, with some fields replaced. */
+export function withFields(state: Fields, fields: Fields): Fields {
+  return Object.freeze(Object.setPrototypeOf({ ...state, ...fields }, Object.getPrototypeOf(state)));
+}
+
+/** A deeply frozen state that has the methods of `prototype`. */
+export function frozenState(fields: Fields, prototype: object): Fields {
+  return deepCopy(Object.setPrototypeOf({ ...fields }, prototype), Object.freeze);
+}
