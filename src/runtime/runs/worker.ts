@@ -113,8 +113,10 @@ export class Worker {
     }
     if (count > 1) {
       // Suspects start one at a time, so that the runs which merely shared a process with the culprit get on.
+      // Each crash triples their time alone, for those whose next step is slow.
       const turn = this.quarantine;
-      this.quarantine = turn.then(() => Promise.race([execution.ending, sleep(QUARANTINE_MS, undefined, { ref: false })]));
+      const alone = () => sleep(QUARANTINE_MS * 3 ** (count - 2), undefined, { ref: false });
+      this.quarantine = turn.then(() => Promise.race([execution.ending, alone()]));
       await turn;
     }
     await claim.update((run) => ({ ...run, state: { ...run.state, crashes: { count, progress } } }));
