@@ -90,7 +90,8 @@ function checkReach({ actions, goals }: GoapDefinition, { constants }: StateFiel
   for (const goal of goals) {
     const task = new Task(start, actions, [goal], new Budget());
     for (const { name, facts } of task.variables) {
-      if (!constants.has(name)) for (const fact of facts) fact.reached = true;
+      // Even a constant stays undefined in a run that skips its assignment.
+      for (const fact of facts) fact.reached ||= !constants.has(name) || fact.value === undefined;
     }
     markReachable(task);
     if (task.solved.reached) continue;

@@ -18,6 +18,9 @@ interface Token {
 
 const KEYWORDS = new Map<string, unknown>([['true', true], ['false', false], ['null', null], ['undefined', undefined]]);
 
+/** What follows a name that is assigned to, directly or by destructuring. */
+const MAY_WRITE = new Set(['=', '_=', '++/--', ',', ']', '}']);
+
 export function readStateFields(type: Class): StateFields {
   const tokens = lineageOf(type).filter(isUserClass).flatMap(tokensOf);
   // Such as Object.assign(this, input) or this[key] = value.
@@ -28,14 +31,17 @@ export function readStateFields(type: Class): StateFields {
   const variable = new Set<string>();
   tokens.forEach(({ text: name }, index) => {
     const [operator, literal, end] = tokens.slice(index + 1, index + 4);
-    const isWrite = ['=', '_=', '++/--'].includes(operator?.label) || tokens[index - 3]?.label === '++/--';
-    if (!isWrite) return;
-    const isLiteral = operator?.label === '=' && end?.text === ';' && (KEYWORDS.has(literal.text) || ['string', 'num'].includes(literal.label));
-    if (!isLiteral || constants.has(name)) variable.add(name);
+    if (!MAY_WRITE.has(operator?.label) && tokens[index - 3]?.label !== '++/--') return;
+    const setsLiteral = operator?.label === '=' && end?.text === ';' && isLiteral(literal);
+    if (!setsLiteral || constants.has(name)) variable.add(name);
     else constants.set(name, KEYWORDS.has(literal.text) ? KEYWORDS.get(literal.text) : literal.value);
   });
   for (const name of variable) constants.delete(name);
   return { names: new Set(tokens.map(({ text, label, value }) => (label === 'string' ? String(value) : text))), constants };
+}
+
+function isLiteral({ text, label }: Token): boolean {
+  return KEYWORDS.has(text) || label === 'string' || label === 'num';
 }
 
 function tokensOf(type: Class): Token[] {
