@@ -44,7 +44,7 @@ export async function approve(step: Scope, tool: RuntimeTool, call: ToolCall, ar
   }
   if (ruling !== 'ask') return { approved: true };
 
-  const item = { kind: 'approval', toolName: call.name, toolArgs: call.args, schema: APPROVAL_SCHEMA } as const;
+  const item = { kind: 'approval', toolCallId: call.id, toolName: call.name, toolArgs: call.args, schema: APPROVAL_SCHEMA } as const;
   const { pending, answer } = await waitForPerson(step, item, { timeoutMs: tool.approvalTimeoutMs, parking: turn.parking });
   if (answer === undefined) return { approved: false, reason: 'Nobody approved it in time.' };
   const { approved, reason } = answer as Approval;

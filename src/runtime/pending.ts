@@ -4,6 +4,8 @@ import type { JsonSchema } from '../schema/schema';
 export interface Pending {
   readonly id: string;
   readonly kind: 'approval' | 'question';
+  /** For an approval: the call, as the tool events name it. */
+  readonly toolCallId?: string;
   readonly toolName?: string;
   readonly toolArgs?: Record<string, unknown>;
   readonly question?: string;
