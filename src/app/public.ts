@@ -11,3 +11,6 @@ export type { HeddleOptions } from './options';
 export { Action, type ActionOptions } from '../decorators/action';
 export { Goal, type GoalOptions } from '../decorators/goal';
 export { dryRun } from './planner/dry-run';
+export { Edge } from '../decorators/edge';
+export { Node, type NodeOptions } from '../decorators/node';
+export { Subgraph, type SubgraphOptions } from '../decorators/subgraph';

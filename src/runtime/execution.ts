@@ -17,6 +17,9 @@ import type { Pending } from './pending';
 import { never } from './run-step';
 import type { Scope } from './scope';
 
+/** Text longer than this is worth a pointer in the journal. */
+export const QUOTE_LENGTH = 200;
+
 /** What all the runs of an app share. */
 export interface Environment {
   readonly clock: Clock;
@@ -46,6 +49,8 @@ export class Execution {
   readonly ending: Promise<Ending>;
   /** The answers that have gone into the journal. */
   readonly answered: string[] = [];
+  /** The last few long replies and tool results. A later entry can point into one in place of repeating its text. */
+  readonly quotable: Entry[] = [];
   root?: Scope;
   halted = false;
   /** The app is closing: stop wherever the run can be picked up again. */
@@ -89,6 +94,7 @@ export class Execution {
   record(type: EntryType, key: string, name: string, data: string, depth: number): Entry {
     const entry = { type, key, name, data, depth, at: this.clock.now() };
     if (!this.halted) this.journal.add(this.mask ? { ...entry, name: this.mask.hide(name), data: this.mask.hideJson(data) } : entry);
+    if (data.length > QUOTE_LENGTH && (type === 'reply' || type === 'result') && this.quotable.push(entry) > 32) this.quotable.shift();
     return entry;
   }
 

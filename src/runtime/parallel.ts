@@ -3,7 +3,7 @@ import { callUser } from './call-user';
 import { misuse } from './errors';
 import type { Frame } from './frame';
 import type { RunContext } from './run-context';
-import { runStep } from './run-step';
+import { runStep, type StepFormat } from './run-step';
 import type { Scope } from './scope';
 
 export interface ParallelOptions<Results> {
@@ -16,14 +16,21 @@ export interface ParallelOptions<Results> {
   readonly keep?: (results: Results) => number;
 }
 
+/** What Heddle's own callers may add: a `keep` that takes steps of its own, and a format. */
+export interface BranchOptions<Results> extends Omit<ParallelOptions<Results>, 'keep'> {
+  readonly keep?: (results: Results, step: Scope) => number | Promise<number>;
+  /** For the value of each branch, and for the list of them. */
+  readonly format?: StepFormat<unknown>;
+}
+
 /** Runs branches on forks of the history and storage. The first to fail stops the others. */
 export function runBranches<T>(
   scope: Scope,
   branches: readonly ((branch: Scope) => T | Promise<T>)[],
-  { concurrency = Infinity, keep }: ParallelOptions<T[]> = {},
+  { concurrency = Infinity, keep, format }: BranchOptions<T[]> = {},
 ): Promise<T[]> {
   if (!(concurrency >= 1)) throw misuse(`The concurrency of parallel branches must be 1 or more, not ${concurrency}.`);
-  const spec = { kind: 'parallel', name: '', ordered: true, stoppable: true };
+  const spec = { kind: 'parallel', name: '', ordered: true, stoppable: true, format: format as StepFormat<T[]> | undefined };
   return runStep(scope, spec, async (step) => {
     const results = new Array<T>(branches.length);
     const frames = new Array<Pick<Frame, 'storage'> & Partial<Frame>>(branches.length);
@@ -37,7 +44,8 @@ export function runBranches<T>(
         const frame = { ...step.frame, history: history.fork(history.depth, { withOpenTurn: true }), storage: storage.fork() };
         frames[index] = keep ? frame : { storage: frame.storage };
         try {
-          results[index] = await runStep(step, { kind: 'branch', name: String(index), frame, stoppable: true }, branches[index]);
+          const branch = { kind: 'branch', name: String(index), frame, stoppable: true, format: format as StepFormat<T> | undefined };
+          results[index] = await runStep(step, branch, branches[index]);
         } catch (error) {
           failed = true;
           throw error;
@@ -46,7 +54,7 @@ export function runBranches<T>(
     };
     await Promise.all(Array.from({ length: Math.min(concurrency, branches.length) }, work));
 
-    const index = keep?.(results);
+    const index = keep && (await keep(results, step));
     if (keep && !frames[index!]) throw misuse(`"keep" must give the index of one of the ${branches.length} branches, not ${index}.`);
     for (const frame of keep ? [frames[index!]] : frames) {
       for (const key of frame.storage.written) step.change('set', key, frame.storage.get(key)!);

@@ -4,6 +4,7 @@ import type { Model, ToolSpec } from '../llm/model';
 import type { Reply } from '../llm/reply';
 import { underField } from '../schema/nest-schema';
 import { describeIssues, type Issue, type JsonSchema, type Parsed, type Schema } from '../schema/schema';
+import { MaxIterationsError } from './errors';
 import { executeTools } from './execute-tools';
 import { type InnerOptions, modelFor, type RequestInput, requestModel, type RequestOptions, toMessages } from './request-model';
 import type { Scope } from './scope';
@@ -41,7 +42,13 @@ interface Wire {
 const wires = new WeakMap<Schema, Wire>();
 
 /** Natively where the model can, else through a tool, else by asking in words. */
-export async function requestStructured<T>(scope: Scope, input: RequestInput, schema: Schema<T>, options: StructuredOptions = {}): Promise<T> {
+export async function requestStructured<T>(
+  scope: Scope,
+  input: RequestInput,
+  schema: Schema<T>,
+  options: StructuredOptions = {},
+  runTools = (calls: readonly ToolCall[]): Promise<ToolResult[]> => executeTools(scope, calls),
+): Promise<T> {
   const { useTools, repairs = 2, repairModel, ...request } = options;
   for (const type of schema.classes) scope.execution.codec.know(type);
   const wire = wireFor(schema);
@@ -51,8 +58,11 @@ export async function requestStructured<T>(scope: Scope, input: RequestInput, sc
   const carried: Message[] = [];
   let next = toMessages(input);
   let instructed = false;
+  const { id, maxIterations } = scope.frame.agent;
 
-  for (let failures = 0; ; ) {
+  for (let failures = 0, rounds = 0; ; ) {
+    // Graphs and planners do not count model requests, so nothing else would stop a model that keeps calling tools.
+    if (rounds >= maxIterations) throw new MaxIterationsError(id, maxIterations, 'model requests');
     const model = failures > 0 && repairModel ? repairModel : request.model;
     const { structuredOutput, tools: hasTools = true } = modelFor(scope, { model }).capabilities ?? {};
     const how: InnerOptions =
@@ -68,9 +78,10 @@ export async function requestStructured<T>(scope: Scope, input: RequestInput, sc
 
     const answer = structuredOutput ? undefined : reply.toolCalls.find((call) => call.name === ANSWER_TOOL);
     const others = reply.toolCalls.filter((call) => call !== answer);
-    const results = offered.length > 0 ? await executeTools(scope, others) : others.map((call) => resultOf(call, 'This tool is not on offer.', true));
+    const results = offered.length > 0 && others.length > 0 ? await runTools(others) : others.map((call) => resultOf(call, 'This tool is not on offer.', true));
     if (!answer && offered.length > 0 && others.length > 0) {
       next = [toolMessage(...results)];
+      rounds++;
       continue;
     }
 

@@ -11,7 +11,7 @@ import { Scope, UNCOUNTED } from './scope';
 export interface StepFormat<T> {
   /** Records the value. Returns false if the commit can wait for the next one. */
   write(value: T, step: Scope): boolean;
-  read(entry: Entry): T;
+  read(entry: Entry, step: Scope): T;
 }
 
 export interface StepSpec<T> {
@@ -134,7 +134,7 @@ async function replayEnded<T>(step: Scope, past: Past, spec: StepSpec<T>): Promi
   execution.close(step);
   const { entry } = past.end!;
   if (entry.type === 'fail') throw execution.codec.decode(entry.data);
-  return spec.format ? spec.format.read(entry) : (execution.codec.decode(entry.data) as T);
+  return spec.format ? spec.format.read(entry, step) : (execution.codec.decode(entry.data) as T);
 }
 
 function countIteration({ frame: { agent, iterations }, uncounted }: Scope, kind: string): void {

@@ -1,1 +1,11 @@
-export {};
+export { chat } from '../chat';
+export { reAct } from '../react';
+export { onInstanceOf, onText, onToolCall, onToolCalls, onToolFailure, onToolSuccess } from './edges';
+export { NoBranchError, NoEdgeError, RejectedError } from './errors';
+export type { GraphEventFields } from './events';
+export { type EdgeInfo, FINISH } from './graph';
+export type { GraphNode } from './graph-node';
+export { nodes } from './nodes';
+export type { ParallelNode } from './nodes/parallel';
+export type { Verdict } from './nodes/verdicts';
+export { SubgraphOf } from './subgraph';
