@@ -5,8 +5,8 @@ import { PACKAGES, type PostgresDatabase } from './postgres-database';
 import { PostgresError } from './postgres-error';
 import { warn } from './repeat';
 
-/** "Advance this session". */
-export type Wake = Job<{ readonly session: string }>;
+/** "Advance this session". `depth` counts the runs that may be waiting for it, and is the job's priority. */
+export type Wake = Job<{ readonly session: string; readonly depth: number }>;
 
 const QUEUE = 'advance';
 const DAY = 86_400;
@@ -55,18 +55,18 @@ export class JobQueue {
     return this.boss.stop({ graceful: false, close: false });
   }
 
-  *send(session: string, delaySeconds = 0): Work<void> {
+  *send({ session, depth }: Wake['data'], delaySeconds = 0): Work<void> {
     // The prefix is for the empty id, which pg-boss would take for no key.
-    const options = { singletonKey: `:${session}`, ...(delaySeconds > 0 && { startAfter: delaySeconds }) };
-    yield* call((db) => this.boss.send(QUEUE, { session }, { ...options, db }));
+    const options = { singletonKey: `:${session}`, priority: depth, startAfter: delaySeconds || undefined };
+    yield* call((db) => this.boss.send(QUEUE, { session, depth }, { ...options, db }));
   }
 
-  fetch(batchSize: number): Promise<Wake[]> {
-    return this.boss.fetch(QUEUE, { batchSize });
+  fetch(batchSize: number, minDepth: number): Promise<Wake[]> {
+    return this.boss.fetch(QUEUE, { batchSize, ...(minDepth > 0 && { minPriority: minDepth }) });
   }
 
   async heartbeat(wakes: Wake[]): Promise<void> {
-    if (wakes.length > 0) await this.boss.touch(QUEUE, wakes);
+    await this.boss.touch(QUEUE, wakes);
   }
 
   /** Whether this attempt at the job is still the current one. In a transaction, it then stays so until the commit. */

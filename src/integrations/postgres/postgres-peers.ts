@@ -59,7 +59,7 @@ export class PostgresPeers implements Peers {
     const { database, concurrency } = this;
     const { host, queue, listener } = this.parts;
     await listener.listen(this.workChannel);
-    this.worker = new Worker({ database, queue, host, concurrency, advance, wake: (session) => this.wake(session) });
+    this.worker = new Worker({ database, queue, host, concurrency, advance, wake: (id) => this.wake(id, 0) });
   }
 
   async stop(): Promise<void> {
@@ -67,7 +67,7 @@ export class PostgresPeers implements Peers {
   }
 
   *announce({ run, session, isNew, becameDue }: RunChange): Work<void> {
-    if (becameDue) yield* this.wake(session);
+    if (becameDue) yield* this.wake(session, this.worker?.slots.startRun() ?? 0);
     if (!isNew) yield* query('SELECT pg_notify($1, $2)', this.channelOf(run), CHANGED);
   }
 
@@ -95,8 +95,8 @@ export class PostgresPeers implements Peers {
     throw new StoreError(`${this.database.label} is not open. Use it between create() and close().`);
   }
 
-  private *wake(session: string): Work<void> {
-    yield* this.parts.queue.send(session);
+  private *wake(session: string, depth: number): Work<void> {
+    yield* this.parts.queue.send({ session, depth });
     yield* query(`SELECT pg_notify($1, '')`, this.workChannel);
   }
 

@@ -5,6 +5,7 @@ import { query, type Work } from '../sql/work';
 import type { JobQueue, Wake } from './job-queue';
 import type { PostgresDatabase } from './postgres-database';
 import { repeat, warn } from './repeat';
+import { Slots } from './slots';
 
 const POLL_MS = 500;
 const HEARTBEAT_MS = 2000;
@@ -26,7 +27,7 @@ export interface WorkerSetup {
  * query on every notification.
  */
 export class Worker {
-  private readonly active = new Map<Wake, Promise<void>>();
+  readonly slots: Slots;
   private readonly stopPolling: (() => void)[];
   private readonly stopHeartbeat: () => void;
   private fetching?: Promise<void>;
@@ -36,6 +37,7 @@ export class Worker {
   private superviseFrom = Infinity;
 
   constructor(private readonly setup: WorkerSetup) {
+    this.slots = new Slots(setup.concurrency);
     this.stopHeartbeat = repeat(HEARTBEAT_MS, () => this.heartbeat());
     this.stopPolling = [
       repeat(POLL_MS, async () => this.look()),
@@ -57,16 +59,18 @@ export class Worker {
   async drain(): Promise<void> {
     this.stopTaking();
     await this.fetching;
-    await Promise.all(this.active.values());
+    await this.slots.ended();
     this.stopHeartbeat();
+    this.slots.close();
   }
 
   /** Leaves the jobs under way to other workers. */
   async abandon(): Promise<void> {
     this.stopTaking();
     this.stopHeartbeat();
+    this.slots.close();
     const { database, queue } = this.setup;
-    await Promise.allSettled([...this.active.keys()].map((wake) => database.attempt(queue.retry(wake), false)));
+    await Promise.allSettled(this.slots.wakes().map((wake) => database.attempt(queue.retry(wake), false)));
   }
 
   private stopTaking(): void {
@@ -76,24 +80,23 @@ export class Worker {
 
   private async fetch(): Promise<void> {
     this.fetchAgain = false;
-    const free = this.setup.concurrency - this.active.size;
-    if (this.stopped || free <= 0) return;
-    for (const wake of await this.setup.queue.fetch(free)) {
-      const ended = (): void => {
-        this.active.delete(wake);
-        this.look();
-      };
-      this.active.set(wake, this.handle(wake).catch(warn).then(ended));
-    }
+    const room = this.slots.room();
+    if (this.stopped || !room) return;
+    const wakes = await this.setup.queue.fetch(room.count, room.minDepth);
+    for (const wake of wakes) void this.slots.take(wake, () => this.handle(wake).catch(warn)).then(() => this.look());
+    this.fetchAgain ||= wakes.length === room.count;
   }
 
   private async handle(wake: Wake): Promise<void> {
     const { database, queue, host, advance } = this.setup;
     const { session } = wake.data;
     // A worker that was taken for dead can be handed its own job again, and then lets the first attempt end.
-    await Promise.all([...this.active].filter(([other]) => other.data.session === session).map(([, done]) => done));
+    await this.slots.ended(session);
     let claimed = false;
+    let idle = false;
     const claimNext: ClaimNext = async () => {
+      // Most sessions have one run to advance, and a look is cheaper than a claim. Later work brings its own job.
+      if (claimed && (idle = !(await database.run(() => isDue(session))))) return undefined;
       const claim = await host.claim(session, () => queue.isCurrent(wake));
       claimed ||= claim !== undefined;
       return claim;
@@ -104,20 +107,19 @@ export class Worker {
       warn(error);
       return database.run(() => queue.retry(wake));
     }
-    await database.run(() => this.finish(wake, claimed || this.stopped));
+    await database.run(() => (idle ? queue.finish(wake) : this.finish(wake, claimed || this.stopped)));
   }
 
   /** While a session is due it has a job, so work that is left gets a new one before this one goes. */
   private *finish(wake: Wake, promptly: boolean): Work<void> {
-    const { session } = wake.data;
-    const due = yield* query('SELECT 1 FROM heddle.sessions WHERE id = $1 AND due_at = $2', session, DUE_NOW);
-    if (due.length > 0) yield* this.setup.queue.send(session, promptly ? 0 : 1);
+    if (yield* isDue(wake.data.session)) yield* this.setup.queue.send(wake.data, promptly ? 0 : 1);
     yield* this.setup.queue.finish(wake);
   }
 
   private async heartbeat(): Promise<void> {
     const { database, queue } = this.setup;
-    if (this.active.size > 0) await queue.heartbeat([...this.active.keys()]);
+    const wakes = this.slots.wakes();
+    if (wakes.length > 0) await queue.heartbeat(wakes);
     else await database.attempt(query('SELECT 1'), false);
     // After an outage every heartbeat looks late. Live workers get the time to send one before any is taken for dead.
     const now = performance.now();
@@ -146,4 +148,8 @@ export class Worker {
     }
     await database.attempt(ring(), true);
   }
+}
+
+function* isDue(session: string): Work<boolean> {
+  return (yield* query('SELECT 1 FROM heddle.sessions WHERE id = $1 AND due_at = $2', session, DUE_NOW)).length > 0;
 }

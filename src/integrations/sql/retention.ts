@@ -23,6 +23,8 @@ export function enforceRetention(database: SqlDatabase, clock: Clock, { days }: 
   const keepMs = days * DAY_MS;
   const interval = Math.min(Math.max(keepMs, SWEEP_MS.shortest), SWEEP_MS.longest);
   let stopped = false;
+  let queued = false;
+  let sweeping = Promise.resolve();
   let cancel: (() => void) | undefined;
 
   const removeBatch = () =>
@@ -38,9 +40,17 @@ export function enforceRetention(database: SqlDatabase, clock: Clock, { days }: 
     } catch {
       // Nothing is lost by removing late, and whoever uses the store hears of the failure.
     }
-    if (!stopped) cancel = clock.after(interval, () => void sweep(), { background: true });
   };
-  void sweep();
+  const tick = (): void => {
+    cancel = clock.after(interval, tick, { background: true });
+    if (queued) return;
+    queued = true;
+    sweeping = sweeping.then(() => {
+      queued = false;
+      return sweep();
+    });
+  };
+  tick();
   return () => {
     stopped = true;
     cancel?.();
