@@ -7,6 +7,7 @@ import type { Class } from '../schema/schema';
 import { basicStrategy } from '../strategies/basic';
 import { AGENT_KINDS } from './agent-kinds';
 import type { AgentHost, Assembly } from './assembly';
+import { compressionOf } from './compression-of';
 import type { ProviderInfo } from './container/container';
 import type { FeatureSet } from './feature-set';
 import { checkCapabilities, paramsOf } from './model-checks';
@@ -46,6 +47,7 @@ export async function assembleAgent(provider: ProviderInfo, appModel: Model | un
     tools,
     parallelTools: options.parallelTools ?? false,
     maxIterations: options.maxIterations ?? MAX_ITERATIONS,
+    compression: compressionOf(options, type.name, assembly),
     input: assembly.schema(options.input),
     output: assembly.schema(options.output),
     prompt,

@@ -2,10 +2,12 @@ import type { Token } from '../decorators/module';
 import type { RunRecord } from '../journal/run-record';
 import type { RunFilter } from '../journal/store';
 import { RunNotFoundError } from '../journal/store-errors';
+import type { Message } from '../llm/message';
 import type { InputOf, OutputOf } from '../runtime/agent-of';
 import { AgentRef } from '../runtime/runs/agent-ref';
 import { Run } from '../runtime/runs/run';
 import type { Runner } from '../runtime/runs/runner';
+import { readConversation, readTranscript } from '../runtime/runs/session-messages';
 import type { Class } from '../schema/schema';
 import type { Assembly } from './assembly';
 
@@ -46,6 +48,16 @@ export class HeddleApp {
   async listRuns(filter: RunFilter = {}): Promise<RunSummary[]> {
     const runs = await this.#store().list(filter);
     return runs.map(({ id, sessionId, agent, user, status, createdAt, updatedAt }) => ({ id, sessionId, agent, user, status, createdAt, updatedAt }));
+  }
+
+  /** What the session's next run starts from: the messages of its finished runs, as compression has left them. */
+  conversation(sessionId: string): Promise<Message[]> {
+    return readConversation(this.#store(), sessionId);
+  }
+
+  /** Every message of the session's finished runs, those that were compressed away included. */
+  transcript(sessionId: string): Promise<Message[]> {
+    return readTranscript(this.#store(), sessionId);
   }
 
   /** Removes a session with its conversation and its runs, and stops those that are under way. */

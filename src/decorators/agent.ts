@@ -1,6 +1,7 @@
 import type { Message } from '../llm/message';
 import type { Model, ModelParams } from '../llm/model';
 import type { AgentStrategy, RuntimeTool } from '../runtime/agent-definition';
+import type { AutoCompression } from '../runtime/compression/types';
 import type { RunContext } from '../runtime/run-context';
 import type { Class, SchemaSource } from '../schema/schema';
 import { lineageOf } from './inject';
@@ -28,6 +29,8 @@ export interface AgentOptions extends ModelParams {
   readonly model?: Model | string;
   /** 50 by default. It counts nodes in a graph, steps in a planner, and otherwise model requests. */
   readonly maxIterations?: number;
+  /** How the history is compressed when it nears the model's context length or overflows it. `false` turns that off. */
+  readonly compression?: AutoCompression | false;
   /** Validates the input, and describes it when the agent is a tool or is served. */
   readonly input?: SchemaSource;
   /** Validates the output. A basic agent asks the model for it. */

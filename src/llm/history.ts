@@ -17,6 +17,10 @@ export class History {
   settled: Message[] = [];
   /** Counts the calls to `replace`. */
   rewrites = 0;
+  /** How many messages the last `replace` left in `settled`. */
+  rewrittenLength = 0;
+  /** The tokens that the provider counted in the last request, which held `length` messages of `settled`. */
+  reported?: { readonly tokens: number; readonly length: number };
   private open?: OpenTurn;
 
   /** `depth` tells this history's journal entries from those of its forks. */
@@ -73,11 +77,14 @@ export class History {
     this.open = undefined;
     this.rewrites++;
     for (const message of messages) this.append(message);
+    this.rewrittenLength = this.settled.length;
+    this.reported = undefined;
   }
 
   fork(depth: number, { withOpenTurn }: { withOpenTurn: boolean }): History {
     const fork = new History(depth);
     fork.settled = this.settled.slice();
+    fork.reported = this.reported;
     if (withOpenTurn && this.open) fork.open = copy(this.open);
     return fork;
   }

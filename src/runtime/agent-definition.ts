@@ -3,6 +3,7 @@ import type { Model, ModelParams, ModelResponse } from '../llm/model';
 import type { Class, Schema } from '../schema/schema';
 import type { ToolDefinition } from '../tools/tool-definition';
 import type { ToolRegistry } from '../tools/tool-registry';
+import type { AutoCompression } from './compression/types';
 import type { Middleware, ModelCall } from './feature';
 import type { Listeners } from './listeners';
 import type { RunContext } from './run-context';
@@ -35,6 +36,7 @@ export interface AgentDefinition {
   readonly tools: Tools;
   readonly parallelTools: boolean;
   readonly maxIterations: number;
+  readonly compression?: AutoCompression | false;
   readonly input?: Schema;
   readonly output?: Schema;
   readonly prompt: readonly Message[] | ((ctx: RunContext) => Promise<readonly Message[]>);

@@ -52,6 +52,8 @@ export interface EventFields {
   /** The call named no tool on offer, or its arguments were refused. */
   toolValidationFailed: ToolFields & { readonly message: string };
   toolCallDenied: ToolFields & { readonly reason?: string };
+  /** `before` and `after` count messages, without the prompt and the latest calls. */
+  historyCompressed: { readonly before: number; readonly after: number; readonly automatic: boolean };
   /** From `ctx.emit`. */
   custom: { readonly name: string; readonly data: unknown };
 }

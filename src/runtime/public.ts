@@ -16,6 +16,8 @@ export type { Choice, Reply } from '../llm/reply';
 export type { Usage } from '../llm/usage';
 export { AgentOf } from './agent-of';
 export { AskExpiredError } from './ask';
+export { compression } from './compression/strategies';
+export { type Compression, CompressionError, type Compressor, type CompressOptions } from './compression/types';
 export { DivergenceError, InterruptedError, MaxIterationsError, RunCancelledError, RunWaitingError, TimeoutError } from './errors';
 export type { EventOf, EventType, RunEvent } from './events';
 export type { Feature, ModelCall, NextAgent, NextModel, NextTool } from './feature';

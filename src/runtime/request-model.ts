@@ -6,6 +6,7 @@ import { ModelError } from '../llm/model-error';
 import { type Reply, toChoice } from '../llm/reply';
 import { addUsage, NO_USAGE } from '../llm/usage';
 import { applyExchange, dataOf, type Exchange } from './changes';
+import { makeRoom, needsRoom, recover } from './compression/fit-context';
 import { DeltaStream } from './delta-stream';
 import { misuse } from './errors';
 import { type ModelCall, through } from './feature';
@@ -61,12 +62,29 @@ export async function requestModel(scope: Scope, input: RequestInput, options: I
       if (step.wants('llmCallCompleted')) step.emit('llmCallCompleted', { ...idsOf(model), reply: toReply(exchange) });
     },
   };
-  return toReply(await runStep(scope, spec, (step) => exchangeWith(model, step, messages, options)));
+  return toReply(await runStep(scope, spec, (step) => exchangeWithinContext(model, step, messages, options)));
 }
 
-async function exchangeWith(model: Model, step: Scope, messages: readonly Message[], options: InnerOptions): Promise<Exchange> {
+/** Compression happens inside the request's step, so a request that has ended never has to decide on it again. */
+async function exchangeWithinContext(model: Model, step: Scope, messages: readonly Message[], options: InnerOptions): Promise<Exchange> {
+  if (options.history === 'none') return exchangeWith(model, step, messages, options);
+  const { tools, params } = step.frame;
+  const aside = options.history === 'read';
+  const input = aside ? messages : newsIn(messages, step);
+  const maxTokens = options.maxTokens ?? params.maxTokens;
+  const request = { step, model, input, tools: options.tools ?? (aside ? NO_TOOLS : tools.specs), maxTokens, aside };
+  if (needsRoom(request)) await makeRoom(request);
+  for (let attempt = 0; ; attempt++) {
+    try {
+      return await exchangeWith(model, step, input, options);
+    } catch (error) {
+      await recover(request, toError(error), attempt);
+    }
+  }
+}
+
+async function exchangeWith(model: Model, step: Scope, input: readonly Message[], options: InnerOptions): Promise<Exchange> {
   const { execution, frame } = step;
-  const input = options.history ? messages : newsIn(messages, step);
   const deltas = options.history ? undefined : DeltaStream.open(step, idsOf(model));
   const request = buildRequest(model, step, input, options, deltas);
   // Behind a prototype, so that logging the event does not write out the whole conversation.
@@ -137,7 +155,7 @@ function buildRequest(model: Model, step: Scope, input: readonly Message[], opti
 }
 
 /** Results find their calls by id, and some servers send none or the same one twice. */
-function withDistinctIds(parts: readonly Part[], key: string): readonly Part[] {
+export function withDistinctIds(parts: readonly Part[], key: string): readonly Part[] {
   const seen = new Set<string>();
   return parts.map((part, index) => {
     if (part.type !== 'toolCall') return part;

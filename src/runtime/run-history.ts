@@ -1,4 +1,7 @@
 import type { Message } from '../llm/message';
+import { compress } from './compression/compress';
+import { compression } from './compression/strategies';
+import type { Compression, CompressOptions } from './compression/types';
 import { toMessages } from './request-model';
 import type { Scope } from './scope';
 
@@ -22,5 +25,10 @@ export class RunHistory {
   append(message: Message): void {
     const at = this.scope.execution.clock.now();
     for (const added of toMessages(message)) this.scope.change('append', '', JSON.stringify({ at, ...added }));
+  }
+
+  /** Shortens the conversation. The prompt and the latest calls with their results stay, and the store keeps it all. */
+  async compress(strategy: Compression = compression.wholeHistory(), options: CompressOptions = {}): Promise<void> {
+    await compress(this.scope, strategy, { history: this.scope.frame.history, model: options.model });
   }
 }

@@ -2,7 +2,7 @@ import type { EntryType } from '../journal/entry';
 import { changesWithin, kindOf, type Numbered, type Past } from '../journal/past';
 import type { Replay } from '../journal/replay';
 import { History } from '../llm/history';
-import { applyToHistory } from './changes';
+import { applyInOrder, applyToHistory } from './changes';
 import type { EventFields, EventType } from './events';
 import type { Execution } from './execution';
 import type { Frame } from './frame';
@@ -132,15 +132,16 @@ export class Scope {
     this.replay?.abandon();
   }
 
-  private apply({ entry, seq }: Numbered): void {
+  private apply(change: Numbered): void {
+    const { entry, seq } = change;
     const { history, storage } = this.frame;
     if (entry.type === 'set') {
       if (entry.depth === storage.depth) storage.set(entry.name, entry.data, seq);
     } else if (entry.depth === history.depth) {
-      applyToHistory(history, entry);
+      applyInOrder(history, change);
       if (this.tool?.side && entry.type === 'append') applyToHistory(this.tool.side, entry);
     } else if (this.tool && entry.depth === history.depth + 1) {
-      applyToHistory(this.history, entry);
+      applyInOrder(this.history, change);
     }
   }
 }
