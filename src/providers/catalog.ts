@@ -18,7 +18,13 @@ export interface Provider {
 }
 
 const MISTRAL_ID = /^[A-Za-z0-9]{9}$/;
-const CLAUDE: Traits = { protocol: 'anthropic', document: true, documentUrls: true, maxTemperature: 1, maxStops: Infinity };
+const CLAUDE: Traits = {
+  protocol: 'anthropic',
+  document: true,
+  documentUrls: true,
+  maxTemperature: 1,
+  maxStops: Infinity,
+};
 
 function gpt(id: string, protocol: ProtocolName = 'responses'): Traits {
   const wire: Traits = { order: 'free', schemas: 'openai', maxTokensField: 'max_completion_tokens' };
@@ -108,7 +114,13 @@ export const PROVIDERS = {
   lmStudio: { url: 'http://127.0.0.1:1234', path: '/v1', traits: () => ({ namedChoice: false }) },
   openaiCompatible: {
     urlFix: "Use openaiCompatible(id, { baseUrl: 'http://HOST:PORT/v1' }).",
-    traits: (_id, api) => ({ protocol: api, namedChoice: false, audio: true, document: true }),
+    traits: (_id, api) => ({
+      protocol: api,
+      namedChoice: false,
+      structuredOutput: api !== 'responses',
+      audio: true,
+      document: true,
+    }),
   },
 } satisfies Record<string, Provider>;
 
@@ -117,7 +129,13 @@ export type ProviderName = keyof typeof PROVIDERS;
 export function profileOf(provider: ProviderName, id: string, options: BedrockOptions): Profile {
   const { traits }: Provider = PROVIDERS[provider];
   const { capabilities, contextLength, api } = options;
-  return { ...DEFAULT_TRAITS, ...defined(traits(id, api)), ...defined({ ...capabilities, contextLength }), provider, id };
+  return {
+    ...DEFAULT_TRAITS,
+    ...defined(traits(id, api)),
+    ...defined({ ...capabilities, contextLength }),
+    provider,
+    id,
+  };
 }
 
 function defined(traits: Traits): Traits {

@@ -21,9 +21,11 @@ export function embeddingModel(name: string, options: EmbeddingOptions = {}): Em
   const { provider, id } = parseModelName(name);
   const { dimensions, batchSize = provider === 'dashScope' ? 10 : 100 } = options;
   const mistake =
-    provider === 'anthropic' || provider === 'deepseek' ? `${provider} has no embedding models. Choose another provider.`
-    : !Number.isInteger(batchSize) || batchSize < 1 ? `${name} has batchSize ${batchSize}. Use a whole number from 1.`
-    : undefined;
+    provider === 'anthropic' || provider === 'deepseek'
+      ? `${provider} has no embedding models. Choose another provider.`
+      : !Number.isInteger(batchSize) || batchSize < 1
+        ? `${name} has batchSize ${batchSize}. Use a whole number from 1.`
+        : undefined;
   if (mistake) throw new HeddleError('INVALID_OPTION', mistake, { fatal: true });
   const post = service(name, options);
   const size = { [provider === 'mistral' ? 'output_dimension' : 'dimensions']: dimensions };
@@ -32,7 +34,8 @@ export function embeddingModel(name: string, options: EmbeddingOptions = {}): Em
     id: dimensions ? `${provider}/${id}@${dimensions}` : `${provider}/${id}`,
     async embed(texts, { signal } = {}) {
       const empty = texts.indexOf('');
-      if (empty >= 0) throw new ModelError('badRequest', `${name} cannot embed text ${empty}, which is empty. Leave it out.`);
+      if (empty >= 0)
+        throw new ModelError('badRequest', `${name} cannot embed text ${empty}, which is empty. Leave it out.`);
       const vectors: number[][][] = [];
       for (const input of batches(texts, batchSize)) {
         vectors.push(await post('/embeddings', { input, ...size }, signal, (reply) => vectorsOf(reply, input.length)));
@@ -58,7 +61,9 @@ function* batches(texts: readonly string[], size: number): Generator<string[]> {
 }
 
 function vectorsOf(reply: Fields, expected: number): number[][] | undefined {
-  const items = list(reply.data).map(fields).sort((a, b) => count(a.index) - count(b.index));
+  const items = list(reply.data)
+    .map(fields)
+    .sort((a, b) => count(a.index) - count(b.index));
   const vectors = items.map((item) => list(item.embedding));
   const isVector = (vector: readonly unknown[]): vector is number[] => {
     return vector.length > 0 && vector.length === vectors[0].length && vector.every(Number.isFinite);

@@ -48,11 +48,14 @@ function inspect({ provider: name, id, protocol, options }: Target) {
   const mistakes: Mistake[] = [];
   const report = (what: string, fix: string) => mistakes.push({ what: `${label} ${what}`, fix });
 
-  const ownUrl = variable(provider.urlVariable) ?? (typeof provider.url === 'function' ? provider.url(protocol, options) : provider.url);
+  const ownUrl =
+    variable(provider.urlVariable) ??
+    (typeof provider.url === 'function' ? provider.url(protocol, options) : provider.url);
   const given = options.baseUrl ?? ownUrl;
   const url = parseUrl(given);
   if (given === undefined) report('has no URL.', provider.urlFix ?? 'Pass { baseUrl }.');
-  else if (!url) report('has a base URL that is no plain http or https URL.', "Write it like 'https://HOST/v1', with no password.");
+  else if (!url)
+    report('has a base URL that is no plain http or https URL.', "Write it like 'https://HOST/v1', with no password.");
 
   const home = provider.imitated === true && url?.origin === parseUrl(ownUrl)?.origin;
   const variables = provider.imitated && !home ? [] : (provider.keyVariables ?? []);
@@ -60,15 +63,17 @@ function inspect({ provider: name, id, protocol, options }: Target) {
   const signed = Object.keys(headers ?? {}).some((header) => /^(authorization|(x-)?api-key)$/i.test(header));
   const lacksKey = provider.keyVariables !== undefined && !apiKey && !signed;
   if (lacksKey) {
-    const foreign = `Pass { apiKey }, any text if the server needs none: ${provider.keyVariables?.[0]} is not sent to another baseUrl.`;
+    const foreign = `Pass { apiKey }, any text if none is needed: ${provider.keyVariables?.[0]} goes to no other URL.`;
     report('has no API key.', variables.length > 0 ? `Set ${variables[0]}, or pass { apiKey }.` : foreign);
   }
-  if (apiKey && !HEADER_VALUE.test(apiKey)) report('has an API key with characters that no key has.', 'Copy the key again.');
+  if (apiKey && !HEADER_VALUE.test(apiKey))
+    report('has an API key with characters that no key has.', 'Copy the key again.');
   if (Object.entries(headers ?? {}).some(([key, value]) => !HEADER_NAME.test(key) || !HEADER_VALUE.test(value))) {
     report('has a header that HTTP does not allow.', 'Keep line breaks and non-Latin letters out of { headers }.');
   }
   if (!id) report('has no model id.', `Name a model, as in '${name}/MODEL'.`);
-  if (!Number.isInteger(maxRetries) || maxRetries < 0) report(`has maxRetries ${maxRetries}.`, 'Use a whole number from 0.');
+  if (!Number.isInteger(maxRetries) || maxRetries < 0)
+    report(`has maxRetries ${maxRetries}.`, 'Use a whole number from 0.');
   if (!(timeoutMs > 0)) report(`has timeoutMs ${timeoutMs}.`, 'Use a number of milliseconds above 0.');
 
   if (url?.pathname === '/' && provider.path) url.pathname = provider.path;

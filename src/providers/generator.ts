@@ -18,21 +18,24 @@ const REFUSED = /unsupported|not support|deprecated|not permitted/i;
 export async function openGenerator(target: Target, profile: Profile): Promise<Model['generate']> {
   const connection = await Connection.open(target);
   const write = (await PROTOCOLS[profile.protocol]()).protocol(profile);
-  const planOf = planner(target.options.streaming);
+  const planOf = planner(profile, target.options.streaming);
 
   return async (request: ModelRequest) => {
     const { signal, onDelta } = request;
     let started = false;
-    const listener: OnDelta = onDelta && ((delta) => {
-      started = true;
-      onDelta(delta);
-    });
+    const listener: OnDelta =
+      onDelta &&
+      ((delta) => {
+        started = true;
+        onDelta(delta);
+      });
 
-    for (let assumed = profile; ; ) {
+    for (let assumed = profile; ;) {
       const plan = planOf(request, assumed);
       const { path, body, reader } = write(plan);
       try {
-        return await connection.call({ path, body, signal, started: () => started, reader: () => reader(plan.stream ? listener : undefined) });
+        const read = () => reader(plan.stream ? listener : undefined);
+        return await connection.call({ path, body, signal, reader: read, started: () => started });
       } catch (error) {
         const lacking = started ? undefined : lackShownBy(error, plan);
         if (!lacking) throw error;

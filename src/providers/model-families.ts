@@ -2,6 +2,9 @@ import type { ProtocolName, Traits } from './profile';
 
 const LOW_TO_HIGH = { none: 'low', minimal: 'low', low: 'low', medium: 'medium', high: 'high', max: 'high' };
 
+// An id from no known family may be on a server that imitates the API, and ignores these without a word.
+const IMITATION: Traits = { structuredOutput: false, namedChoice: false };
+
 /** What an OpenAI id says about its model. Versions are compared as numbers, so a new id gets the newest rules. */
 export function gptTraits(name: string, protocol: ProtocolName): Traits {
   const id = name.replace(/^(ft:|openai\.)/, '');
@@ -18,7 +21,7 @@ export function gptTraits(name: string, protocol: ProtocolName): Traits {
     return { ...reasoner, image: sees, document: sees, contextLength: 200_000 };
   }
   const version = Number(/^gpt-(\d(?:\.\d+)?)(?!\d)/.exec(id)?.[1] ?? (id.startsWith('gpt-35') ? 3.5 : NaN));
-  if (Number.isNaN(version)) return base;
+  if (Number.isNaN(version)) return chat ? base : { ...base, ...IMITATION };
   if (version < 5) return { ...base, efforts: {}, ...olderGptTraits(id) };
   if (id.includes('-chat')) return { ...reasoner, efforts: {}, contextLength: 128_000 };
 
@@ -49,7 +52,7 @@ function olderGptTraits(id: string): Traits {
 /** What a Claude id says about its model, in any of the spellings that Anthropic, Bedrock and OpenRouter use. */
 export function claudeTraits(id: string): Traits {
   const match = /claude-(?:([a-z]+)-)?(\d)(?:[-.](\d)(?!\d))?/.exec(id);
-  if (!match && !id.includes('claude')) return {};
+  if (!match && !id.includes('claude')) return { ...IMITATION, obeysNone: false };
   const version = match ? Number(`${match[2]}.${match[3] ?? 0}`) : Infinity;
   const bound = version >= (/fable|mythos/.test(id) ? 5.1 : 5.5);
   return {
@@ -59,6 +62,7 @@ export function claudeTraits(id: string): Traits {
     structuredOutput: version >= 4.5,
     outputWithTools: true,
     toolChoice: !bound,
+    obeysNone: true,
     boundThinking: bound,
     reasoning: version < 3.7 ? 'plain' : version < 4.6 ? 'budget' : 'adaptive',
     efforts: { ...LOW_TO_HIGH, max: 'max' },

@@ -22,7 +22,9 @@ export function moderationModel(name: string, options: ConnectionOptions = {}): 
 function moderationOf(reply: Fields): Moderation | undefined {
   const result = fields(list(reply.results)[0]);
   if (typeof result.flagged !== 'boolean' && !isFields(result.categories)) return undefined;
-  const categories = Object.entries(fields(result.categories)).flatMap(([category, hit]) => (hit === true ? [category] : []));
+  const categories = Object.entries(fields(result.categories)).flatMap(([category, hit]) =>
+    hit === true ? [category] : [],
+  );
   const scores = Object.entries(fields(result.category_scores)).map(([category, score]) => [category, count(score)]);
   return { flagged: result.flagged === true || categories.length > 0, categories, scores: Object.fromEntries(scores) };
 }

@@ -11,14 +11,16 @@ export interface Profile extends Required<Capabilities> {
   readonly contextLength?: number;
   /** The call ids that it accepts. */
   readonly callId: RegExp;
-  /** `free`: any order of roles. `alternating`: no late system turn and no two user turns. `mistral`: nor user after tool. */
+  /** `alternating` allows no late system turn and no two user turns; `mistral` also no user turn after a result. */
   readonly order: 'free' | 'alternating' | 'mistral';
   /** `openai` enforces strict schemas on tools and output; `gemini` takes fewer keywords. */
   readonly schemas: 'plain' | 'openai' | 'gemini';
-  /** An output schema leaves it free to call tools. On most servers the schema becomes a grammar that rules them out. */
+  /** An output schema leaves it free to call tools. Most servers make it a grammar that rules them out. */
   readonly outputWithTools: boolean;
   /** Honours a tool choice by name. Otherwise that tool is offered alone, and required. */
   readonly namedChoice: boolean;
+  /** Keeps to a tool choice of none, so that the tools can stay in the request. Not every imitation of an API does. */
+  readonly obeysNone?: boolean;
   /** Takes a document's URL in place of its bytes. */
   readonly documentUrls: boolean;
   readonly maxTokensField: 'max_tokens' | 'max_completion_tokens';

@@ -2,7 +2,18 @@ export type { Embedder } from '../llm/embedder';
 export type { Moderation, Moderator } from '../llm/moderator';
 export { embeddingModel, type EmbeddingOptions } from './embedding-model';
 export {
-  anthropic, azureOpenAI, bedrock, dashScope, deepseek, gemini, lmStudio, mistral, ollama, openai, openaiCompatible, openrouter,
+  anthropic,
+  azureOpenAI,
+  bedrock,
+  dashScope,
+  deepseek,
+  gemini,
+  lmStudio,
+  mistral,
+  ollama,
+  openai,
+  openaiCompatible,
+  openrouter,
 } from './factories';
 export { moderationModel } from './moderation-model';
 export type { BedrockOptions, ConnectionOptions, ModelOptions, OpenAIOptions } from './options';

@@ -12,14 +12,20 @@ export function service(name: string, options: ConnectionOptions) {
     return Connection.open({ provider, id, protocol: 'chat', options });
   });
 
-  return async <Result>(path: string, body: Fields, signal: AbortSignal | undefined, read: (reply: Fields) => Result | undefined) => {
+  return async <Result>(
+    path: string,
+    body: Fields,
+    signal: AbortSignal | undefined,
+    read: (reply: Fields) => Result | undefined,
+  ) => {
     const connection = await load();
     const reader = () => {
       let result: Result | undefined;
       return {
         whole: (reply: Fields) => void (result = read(reply)),
         result(): Result {
-          if (result === undefined) throw new Failure('badResponse', `sent a reply that does not fit the request to ${path}.`);
+          if (result === undefined)
+            throw new Failure('badResponse', `sent a reply that does not fit the request to ${path}.`);
           return result;
         },
       };

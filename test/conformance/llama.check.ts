@@ -1,11 +1,29 @@
 import { IsBoolean, IsIn } from 'class-validator';
-import { Agent, anthropic, Heddle, Injectable, LLMDescription, Module, openai, openaiCompatible, RunContext, Strategy, Tool, userMessage } from 'heddle';
+import {
+  Agent,
+  anthropic,
+  Heddle,
+  Injectable,
+  LLMDescription,
+  Module,
+  openai,
+  openaiCompatible,
+  RunContext,
+  Strategy,
+  Tool,
+  userMessage,
+} from 'heddle';
 import { callsOf, request, resultsFor, said, turnOf } from '../providers/fixtures';
 
 // The server's model may have random weights, so only what a grammar enforces is asserted.
 const url = process.env.HEDDLE_LLAMA_URL;
 const options = { baseUrl: `${url?.replace(/(\/v1)?\/?$/, '')}/v1`, apiKey: 'none' };
-const schema = { type: 'object', properties: { on: { type: 'boolean' } }, required: ['on'], additionalProperties: false };
+const schema = {
+  type: 'object',
+  properties: { on: { type: 'boolean' } },
+  required: ['on'],
+  additionalProperties: false,
+};
 const tools = [{ name: 'lamp', description: 'Switch the lamp', parameters: schema }];
 
 class Switch {
@@ -20,7 +38,8 @@ class Colour {
 class Lamp {
   readonly switched: Switch[] = [];
 
-  @Tool() @LLMDescription('Switch the lamp')
+  @Tool()
+  @LLMDescription('Switch the lamp')
   lamp(setting: Switch) {
     this.switched.push(setting);
     return 'done';
@@ -50,14 +69,22 @@ class House {}
 ])('llama.cpp at HEDDLE_LLAMA_URL, on %s', (_, model) => {
   test('streams the text that it returns', async () => {
     const deltas = [];
-    const response = await model.generate(request({ maxTokens: 40, temperature: 0, onDelta: (delta) => deltas.push(delta.text) }));
+    const response = await model.generate(
+      request({ maxTokens: 40, temperature: 0, onDelta: (delta) => deltas.push(delta.text) }),
+    );
     expect(said(response)).not.toBe('');
     expect(deltas.join('')).toBe(said(response));
     expect(response.usage.inputTokens).toBeGreaterThan(0);
   });
 
   test.each([false, true])('calls a tool and takes its result (streaming: %s)', async (streaming) => {
-    const first = request({ tools, toolChoice: 'required', maxTokens: 400, temperature: 0, onDelta: streaming ? () => {} : undefined });
+    const first = request({
+      tools,
+      toolChoice: 'required',
+      maxTokens: 400,
+      temperature: 0,
+      onDelta: streaming ? () => {} : undefined,
+    });
     const response = await model.generate(first);
     const whole = callsOf(response).filter((call) => !call.invalid);
     expect(whole.length).toBeGreaterThan(0);

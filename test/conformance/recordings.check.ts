@@ -14,9 +14,12 @@ let server: ProviderServer;
 function modelFor({ protocol, url, request: sent, streamed }) {
   const host = new URL(url).hostname;
   const named = ['deepseek', 'openrouter', 'mistral', 'ollama'].find((name) => host.includes(name));
-  const provider = protocol === 'anthropic' ? 'anthropic'
-    : protocol === 'responses' || host.includes('openai') ? 'openai'
-    : (named ?? 'openaiCompatible');
+  const provider =
+    protocol === 'anthropic'
+      ? 'anthropic'
+      : protocol === 'responses' || host.includes('openai')
+        ? 'openai'
+        : (named ?? 'openaiCompatible');
   // No provider's rules apply under this path: what is on trial is the reading of the reply.
   const baseUrl = `${server.url(provider)}/recorded`;
   return server.model(provider, sent.model, { api: protocol, baseUrl, streaming: streamed, maxRetries: 0 });
@@ -47,7 +50,13 @@ function modelFor({ protocol, url, request: sent, streamed }) {
       expect(said(response)).toBe(answer);
       if (thought?.trim()) expect(response.parts[0]).toMatchObject({ type: 'reasoning', text: thought });
       expect(callsOf(response).map(({ name, args }) => ({ name, args }))).toEqual(expected.toolCalls);
-      if (streamed) expect(deltas.filter(({ type }) => type === 'text').map(({ text }) => text).join('')).toBe(answer);
+      if (streamed)
+        expect(
+          deltas
+            .filter(({ type }) => type === 'text')
+            .map(({ text }) => text)
+            .join(''),
+        ).toBe(answer);
       if (/"(prompt|input)_tokens": ?[1-9]/.test(streamed ? body : JSON.stringify(body))) {
         expect(response.usage.inputTokens).toBeGreaterThan(0);
       }

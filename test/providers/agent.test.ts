@@ -15,7 +15,8 @@ class Refund {
 class Orders {
   readonly refunds: Refund[] = [];
 
-  @Tool() @LLMDescription('Refund an order')
+  @Tool()
+  @LLMDescription('Refund an order')
   refund(request: Refund) {
     this.refunds.push(request);
     return 'refunded';
@@ -50,18 +51,32 @@ test.each(MODELS)('an agent on %s/%s %j calls a tool, streams, and follows up', 
 
 test("a DTO's optional field is strict on the wire and absent in the tool and the output", async () => {
   app = await Heddle.create(AppModule, { model: server.model('openai', 'gpt-5.5') });
-  server.reply({ toolCalls: [{ name: 'refund', args: { ...args, reason: null } }] }, 'Done', JSON.stringify({ ...args, reason: null }));
+  server.reply(
+    { toolCalls: [{ name: 'refund', args: { ...args, reason: null } }] },
+    'Done',
+    JSON.stringify({ ...args, reason: null }),
+  );
   await app.agent(Support).run('Refund order 7');
-  expect(server.last().tools[0]).toMatchObject({ strict: true, parameters: { required: ['orderId', 'cents', 'reason'] } });
+  expect(server.last().tools[0]).toMatchObject({
+    strict: true,
+    parameters: { required: ['orderId', 'cents', 'reason'] },
+  });
   expect(app.get(Orders).refunds).toEqual([args]);
   expect(await app.agent(Extractor).run('Order 7, five dollars')).toEqual(args);
   expect(server.last().text.format.strict).toBe(true);
 });
 
 test('a truncated call never runs, and a run survives a change of provider', async () => {
-  const model = fallback(server.model('anthropic', 'claude-opus-5-5', { maxRetries: 0 }), server.model('mistral', 'mistral-large-latest'));
+  const model = fallback(
+    server.model('anthropic', 'claude-opus-5-5', { maxRetries: 0 }),
+    server.model('mistral', 'mistral-large-latest'),
+  );
   app = await Heddle.create(AppModule, { model });
-  server.reply({ reasoning: 'Hm', toolCalls: [{ name: 'refund', args }], cut: true }, failure(529, 'Overloaded'), 'Sorry.');
+  server.reply(
+    { reasoning: 'Hm', toolCalls: [{ name: 'refund', args }], cut: true },
+    failure(529, 'Overloaded'),
+    'Sorry.',
+  );
   expect(await app.agent(Support).run('Refund order 7')).toBe('Sorry.');
   expect(app.get(Orders).refunds).toEqual([]);
 });

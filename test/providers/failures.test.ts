@@ -13,13 +13,22 @@ const STARTS = {
   anthropic: [{ type: 'content_block_start', index: 0, content_block: { type: 'text', text: 'Hal' } }],
 };
 
-describe.each([['the dispatcher', {}], ['fetch', { fetch: (url, init) => fetch(url, init) }]])('through %s', (_, transport) => {
+describe.each([
+  ['the dispatcher', {}],
+  ['fetch', { fetch: (url, init) => fetch(url, init) }],
+])('through %s', (_, transport) => {
   describe.each(PROTOCOLS)('%s', (provider, id) => {
-    const ask = (options = {}, more = {}) => server.model(provider, id, { ...transport, ...options }).generate(request(more));
+    const ask = (options = {}, more = {}) =>
+      server.model(provider, id, { ...transport, ...options }).generate(request(more));
     const start = STARTS[provider];
 
     test('retries a transient failure in one layer', async () => {
-      server.reply(failure(500, 'Oops'), failure(429, 'Slow down'), 'Fine', ...Array(9).fill(failure(529, 'Overloaded')));
+      server.reply(
+        failure(500, 'Oops'),
+        failure(429, 'Slow down'),
+        'Fine',
+        ...Array(9).fill(failure(529, 'Overloaded')),
+      );
       expect(said(await ask())).toBe('Fine');
       await expect(ask()).rejects.toMatchObject({ reason: 'server', status: 529, retryable: true });
       expect(server.requests).toHaveLength(6);
@@ -29,23 +38,33 @@ describe.each([['the dispatcher', {}], ['fetch', { fetch: (url, init) => fetch(u
       ['ends early', events(start), 'badResponse'],
       ['loses its connection', events(start, 'drop'), 'network'],
       ['stalls', events(start, 'stall'), 'timeout'],
-      ['reports an error', events([...start, { type: 'error', error: { type: 'overloaded_error', message: 'Busy' } }]), 'server'],
+      [
+        'reports an error',
+        events([...start, { type: 'error', error: { type: 'overloaded_error', message: 'Busy' } }]),
+        'server',
+      ],
     ])('a stream that %s is an error, and is not repeated to its listener', async (_name, reply, reason) => {
       server.reply(reply);
       const heard = [];
       const timeoutMs = reason === 'timeout' ? 300 : undefined;
-      await expect(ask({ timeoutMs }, { onDelta: (delta) => heard.push(delta.text) })).rejects.toMatchObject({ reason });
+      await expect(ask({ timeoutMs }, { onDelta: (delta) => heard.push(delta.text) })).rejects.toMatchObject({
+        reason,
+      });
       expect([heard, server.requests.length]).toEqual([['Hal'], 1]);
     });
 
     test('an abort closes the connection and rejects with its reason', async () => {
       const controller = new AbortController();
-      const closed = new Promise((resolve) => server.reply((response, body) => {
-        response.on('close', resolve);
-        events(start, 'stall')(response, body);
-      }));
+      const closed = new Promise((resolve) =>
+        server.reply((response, body) => {
+          response.on('close', resolve);
+          events(start, 'stall')(response, body);
+        }),
+      );
       const reason = new Error('Stop');
-      await expect(ask({}, { signal: controller.signal, onDelta: () => controller.abort(reason) })).rejects.toBe(reason);
+      await expect(ask({}, { signal: controller.signal, onDelta: () => controller.abort(reason) })).rejects.toBe(
+        reason,
+      );
       await closed;
       expect(getEventListeners(controller.signal, 'abort')).toEqual([]);
     });
@@ -55,7 +74,10 @@ describe.each([['the dispatcher', {}], ['fetch', { fetch: (url, init) => fetch(u
     const gone = await providerServer();
     await gone.close();
     const failing = gone.model('ollama', 'qwen3', { ...transport, maxRetries: 0 }).generate(request());
-    await expect(failing).rejects.toMatchObject({ reason: 'network', message: expect.stringMatching(/127\.0\.0\.1.*ECONNREFUSED/) });
+    await expect(failing).rejects.toMatchObject({
+      reason: 'network',
+      message: expect.stringMatching(/127\.0\.0\.1.*ECONNREFUSED/),
+    });
   });
 
   test('a redirect is not followed', async () => {
@@ -92,9 +114,18 @@ test.each([
 test('a failed Responses stream and an unenforced Claude schema are errors', async () => {
   const error = { code: 'context_length_exceeded', message: 'Too long' };
   server.reply(events([{ type: 'response.failed', response: { status: 'failed', error } }]));
-  await expect(server.model('openai', 'gpt-5.5').generate(request())).rejects.toMatchObject({ reason: 'contextOverflow' });
-  server.reply(json({ content: [{ type: 'tool_use', id: 'a', name: 'find', input: {} }], stop_reason: 'schema_enforcement_failed' }));
-  await expect(server.model('anthropic', 'claude-opus-5', { maxRetries: 0 }).generate(request())).rejects.toThrow('gave up');
+  await expect(server.model('openai', 'gpt-5.5').generate(request())).rejects.toMatchObject({
+    reason: 'contextOverflow',
+  });
+  server.reply(
+    json({
+      content: [{ type: 'tool_use', id: 'a', name: 'find', input: {} }],
+      stop_reason: 'schema_enforcement_failed',
+    }),
+  );
+  await expect(server.model('anthropic', 'claude-opus-5', { maxRetries: 0 }).generate(request())).rejects.toThrow(
+    'gave up',
+  );
 });
 
 test('keep-alives do not keep a stalled stream alive', async () => {
@@ -118,14 +149,21 @@ test('requests that share a signal leave no listener on it', async () => {
 });
 
 test('no key shows in an error or a logged model', async () => {
-  const model = server.model('openai', 'gpt-5.5', { apiKey: 'sk-very-secret', headers: { 'x-gateway': 'Token also-secret' } });
+  const model = server.model('openai', 'gpt-5.5', {
+    apiKey: 'sk-very-secret',
+    headers: { 'x-gateway': 'Token also-secret' },
+  });
   server.reply(failure(401, 'Incorrect API key provided: sk-very-secret, also-secret'));
   const error = await model.generate(request()).catch((thrown) => thrown);
   expect(error.message).toBe('openai/gpt-5.5 answered 401: Incorrect API key provided: [redacted], [redacted]');
   expect(inspect([error, model], { depth: 20, showHidden: true })).not.toContain('-secret');
 });
 
-test.each([[200, '{"a":"'], [200, 'data: '], [500, '<html>']])('an endless %i body that starts with %s is cut off', async (status, start) => {
+test.each([
+  [200, '{"a":"'],
+  [200, 'data: '],
+  [500, '<html>'],
+])('an endless %i body that starts with %s is cut off', async (status, start) => {
   const megabyte = Buffer.alloc(2 ** 20, 'a');
   server.reply((response) => {
     response.writeHead(status).write(start);

@@ -17,6 +17,7 @@ export const MODELS: [provider: string, id: string, options: object][] = [
   ['anthropic', 'claude-opus-5-5', {}],
   ['anthropic', 'claude-sonnet-5', {}],
   ['anthropic', 'claude-haiku-4-5-20251001', {}],
+  ['anthropic', 'local-model', {}],
   ['bedrock', 'anthropic.claude-sonnet-5-5', {}],
   ['bedrock', 'openai.gpt-oss-120b', {}],
   ['deepseek', 'deepseek-flash', {}],
@@ -49,7 +50,14 @@ export const callsOf = ({ parts }: Pick<ModelResponse, 'parts'>) => parts.filter
 export const turnOf = ({ parts }: ModelResponse): Message => ({ role: 'assistant', parts });
 
 export function resultsFor(response: Pick<ModelResponse, 'parts'>, more = {}): Message {
-  const result = ({ id, name }) => ({ type: 'toolResult' as const, id, name, text: 'shipped', isError: false, ...more });
+  const result = ({ id, name }) => ({
+    type: 'toolResult' as const,
+    id,
+    name,
+    text: 'shipped',
+    isError: false,
+    ...more,
+  });
   return { role: 'tool', parts: callsOf(response).map(result) };
 }
 

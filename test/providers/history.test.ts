@@ -27,35 +27,56 @@ describe('any history becomes a valid request', () => {
     file('https://example.com/a.pdf'),
     file({ data: 'aGk=', mediaType: 'text/csv' }),
   );
-  const opaque = fc.constantFrom(undefined, { provider: 'other', model: 'other', data: { signature: 'foreign', id: 'fc_1_1' } });
+  const opaque = fc.constantFrom(undefined, {
+    provider: 'other',
+    model: 'other',
+    data: { signature: 'foreign', id: 'fc_1_1' },
+  });
   const part = fc.oneof(
     fc.record({ type: fc.constantFrom('text', 'reasoning'), text, opaque }),
     fc.record({ type: fc.constant('toolCall'), id, name, args: fc.record({ id: text }), opaque }),
-    fc.record({ type: fc.constant('toolResult'), id, name, text, isError: fc.boolean(), media: fc.array(media, { maxLength: 2 }) }),
+    fc.record({
+      type: fc.constant('toolResult'),
+      id,
+      name,
+      text,
+      isError: fc.boolean(),
+      media: fc.array(media, { maxLength: 2 }),
+    }),
     media,
   );
-  const message = fc.record({ role: fc.constantFrom('system', 'user', 'assistant', 'tool'), parts: fc.array(part, { maxLength: 4 }) });
-  const settings = fc.record({
-    tools: fc.constantFrom([], [FIND]),
-    toolChoice: fc.constantFrom('auto', 'none', 'required', { name: 'find' }),
-    temperature: fc.constantFrom(0, 1.7),
-    topP: fc.constant(0.9),
-    maxTokens: fc.constantFrom(5, 3000),
-    reasoningEffort: fc.constantFrom('none', 'minimal', 'high', 'max'),
-    output: fc.constant({ name: 'An order', schema: FIND.parameters }),
-  }, { requiredKeys: ['tools'] });
+  const message = fc.record({
+    role: fc.constantFrom('system', 'user', 'assistant', 'tool'),
+    parts: fc.array(part, { maxLength: 4 }),
+  });
+  const settings = fc.record(
+    {
+      tools: fc.constantFrom([], [FIND]),
+      toolChoice: fc.constantFrom('auto', 'none', 'required', { name: 'find' }),
+      temperature: fc.constantFrom(0, 1.7),
+      topP: fc.constant(0.9),
+      maxTokens: fc.constantFrom(5, 3000),
+      reasoningEffort: fc.constantFrom('none', 'minimal', 'high', 'max'),
+      output: fc.constant({ name: 'An order', schema: FIND.parameters }),
+    },
+    { requiredKeys: ['tools'] },
+  );
 
   test.each(MODELS)('%s/%s %j', async (provider, modelId, options) => {
     const model = server.model(provider, modelId, options);
     // Real turns, with real signatures, are shuffled and thinned out among the made-up ones.
     const real = await exchange(model, await exchange(model, [question], { text: 'Looking.' }));
-    const thinned = fc.constantFrom(...real).chain((turn) => fc.subarray([...turn.parts]).map((parts) => ({ ...turn, parts })));
+    const thinned = fc
+      .constantFrom(...real)
+      .chain((turn) => fc.subarray([...turn.parts]).map((parts) => ({ ...turn, parts })));
     const history = fc.array(fc.oneof(message, fc.constantFrom(...real), thinned), { maxLength: 8 });
 
     await fc.assert(
       fc.asyncProperty(fc.nat(real.length), history, settings, async (kept, rest, more) => {
         const messages = [...real.slice(0, kept), ...rest] as Message[];
-        await model.generate({ ...more, messages }).catch((error) => expect(error.message).toContain('cannot take this'));
+        await model
+          .generate({ ...more, messages })
+          .catch((error) => expect(error.message).toContain('cannot take this'));
         expect(server.refusals.splice(0)).toEqual([]);
       }),
       { seed: 7, numRuns: Number(process.env.HEDDLE_RUNS ?? 40) },
@@ -64,7 +85,8 @@ describe('any history becomes a valid request', () => {
 
   test('a conversation can move through every provider', async () => {
     let messages = [systemMessage('Be brief.'), question];
-    for (const [provider, id, options] of [...MODELS, ...MODELS]) messages = await exchange(server.model(provider, id, options), messages);
+    for (const [provider, id, options] of [...MODELS, ...MODELS])
+      messages = await exchange(server.model(provider, id, options), messages);
     expect(wire().match(/shipped/g)).toHaveLength(2 * MODELS.length - 1);
   });
 });
@@ -75,11 +97,21 @@ describe('repairs lose nothing', () => {
   test('results that were split, late or missing follow their calls in call order', async () => {
     const [a, b, c] = [call('a', '1'), call('b', '2'), call('c', '3')];
     const answer = (part, text) => resultsFor({ parts: [part] }, { text });
-    const messages = [question, assistantMessage(a, b, c), answer(b, 'B'), userMessage('Hurry'), answer(a, 'A'), answer(call('z', ''), 'Z')];
+    const messages = [
+      question,
+      assistantMessage(a, b, c),
+      answer(b, 'B'),
+      userMessage('Hurry'),
+      answer(a, 'A'),
+      answer(call('z', ''), 'Z'),
+    ];
     await server.model('openai', 'gpt-4o', { api: 'chat' }).generate({ messages, tools: [FIND] });
-    expect(server.last().messages.slice(2).map(({ content }) => content)).toEqual([
-      'A', 'B', 'No result was recorded for this call.', expect.stringMatching(/\nZ$/), 'Hurry',
-    ]);
+    expect(
+      server
+        .last()
+        .messages.slice(2)
+        .map(({ content }) => content),
+    ).toEqual(['A', 'B', 'No result was recorded for this call.', expect.stringMatching(/\nZ$/), 'Hurry']);
   });
 
   test('a rewritten id stays the same in later requests', async () => {
@@ -92,7 +124,9 @@ describe('repairs lose nothing', () => {
   });
 
   test.each(PROTOCOLS)('%s keeps a late system message', async (provider, id) => {
-    await server.model(provider, id).generate(request({ messages: [question, assistantMessage('Hm'), systemMessage('Use French.')] }));
+    await server
+      .model(provider, id)
+      .generate(request({ messages: [question, assistantMessage('Hm'), systemMessage('Use French.')] }));
     expect(wire()).toContain('Use French.');
   });
 });
@@ -144,7 +178,10 @@ describe('media', () => {
   ])('%s/%s takes it in a message and in a tool result', async (provider, id, options, ...words) => {
     const model = server.model(provider, id, options);
     const turn = assistantMessage({ type: 'toolCall', id: 'a', name: 'find', args: {} });
-    for (const messages of [[userMessage('Look', PNG, PDF)], [question, turn, resultsFor(turn, { media: [PNG, PDF] })]]) {
+    for (const messages of [
+      [userMessage('Look', PNG, PDF)],
+      [question, turn, resultsFor(turn, { media: [PNG, PDF] })],
+    ]) {
       await model.generate({ messages, tools: [FIND] });
       for (const word of words) expect(wire()).toContain(word);
       expect(wire().match(/aGk=/g)).toHaveLength(2);
@@ -152,15 +189,25 @@ describe('media', () => {
   });
 
   test('audio goes to a model that hears', async () => {
-    await server.model('gemini', 'gemini-3.8-flash').generate(request({ messages: [userMessage(audio({ data: 'aGk=', mediaType: 'audio/mpeg' }))] }));
-    expect(server.last().messages[0].content).toEqual([{ type: 'input_audio', input_audio: { data: 'aGk=', format: 'mp3' } }]);
+    await server
+      .model('gemini', 'gemini-3.8-flash')
+      .generate(request({ messages: [userMessage(audio({ data: 'aGk=', mediaType: 'audio/mpeg' }))] }));
+    expect(server.last().messages[0].content).toEqual([
+      { type: 'input_audio', input_audio: { data: 'aGk=', format: 'mp3' } },
+    ]);
   });
 
   test('a text-only model refuses a new image, is told of an old one, and reads a text file', async () => {
     const model = server.model('deepseek', 'deepseek-flash');
-    await expect(model.generate(request({ messages: [userMessage(PNG)] }))).rejects.toThrow('cannot take this image (image/png)');
+    await expect(model.generate(request({ messages: [userMessage(PNG)] }))).rejects.toThrow(
+      'cannot take this image (image/png)',
+    );
     const csv = file({ data: Buffer.from('a,b'), mediaType: 'text/csv', filename: 't.csv' });
     await model.generate(request({ messages: [userMessage(PNG), assistantMessage('A cat.'), userMessage(csv)] }));
-    expect(server.last().messages.map(({ content }) => content)).toEqual([expect.stringContaining('left out'), 'A cat.', '[document t.csv]\na,b']);
+    expect(server.last().messages.map(({ content }) => content)).toEqual([
+      expect.stringContaining('left out'),
+      'A cat.',
+      '[document t.csv]\na,b',
+    ]);
   });
 });

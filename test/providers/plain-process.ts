@@ -7,9 +7,13 @@ const baseUrl = process.argv[2];
 const { origin, pathname, port } = new URL(baseUrl);
 const path = `${pathname}/chat/completions`;
 const model = ollama('qwen3', { baseUrl, maxRetries: 0 });
-const ask = async () => textOf({ role: 'assistant', ...(await model.generate({ messages: [userMessage('Hi')], tools: [] })) });
+const ask = async () =>
+  textOf({ role: 'assistant', ...(await model.generate({ messages: [userMessage('Hi')], tools: [] })) });
 const reply = (content: string) => ({ choices: [{ message: { content }, finish_reason: 'stop' }] });
-const loaded = () => ['openai', '@anthropic-ai'].filter((name) => Object.keys(require.cache).some((file) => file.includes(`modules/${name}/`)));
+const loaded = () =>
+  ['openai', '@anthropic-ai'].filter((name) =>
+    Object.keys(require.cache).some((file) => file.includes(`modules/${name}/`)),
+  );
 
 async function main() {
   const seen: Record<string, unknown> = { loadedAtStart: loaded(), direct: await ask(), loadedAfterUse: loaded() };

@@ -9,7 +9,10 @@ const listening = (more = {}) => request({ onDelta() {}, ...more });
 describe.each([false, true])('streaming: %s', (streaming) => {
   test.each(MODELS)('%s/%s %j completes a tool loop', async (provider, id, options) => {
     const model = server.model(provider, id, { ...options, streaming });
-    const toolCalls = [{ name: 'find', args: { id: '七😀' } }, { name: 'find', args: { id: '8' } }];
+    const toolCalls = [
+      { name: 'find', args: { id: '七😀' } },
+      { name: 'find', args: { id: '8' } },
+    ];
     server.reply({ reasoning: 'Look it up.', text: '', toolCalls }, 'Both shipped.');
     const messages = [userMessage('Where are they?')];
 
@@ -18,15 +21,30 @@ describe.each([false, true])('streaming: %s', (streaming) => {
 
     expect(callsOf(first)).toMatchObject(toolCalls);
     expect([first.finishReason, second.finishReason, said(second)]).toEqual(['toolCalls', 'stop', 'Both shipped.']);
-    expect(second.usage).toEqual({ inputTokens: 150, outputTokens: 20, cachedTokens: 100, cacheWriteTokens: 0, reasoningTokens: 5 });
+    expect(second.usage).toEqual({
+      inputTokens: 150,
+      outputTokens: 20,
+      cachedTokens: 100,
+      cacheWriteTokens: 0,
+      reasoningTokens: 5,
+    });
     expect(Boolean(server.last().stream)).toBe(streaming);
   });
 
   test.each(PROTOCOLS)('%s marks the call that the token limit cut, even if it parses', async (provider, id) => {
-    server.reply({ toolCalls: [{ name: 'find', args: { id: '1' } }, { name: 'find', args: { id: '2' } }], cut: true });
+    server.reply({
+      toolCalls: [
+        { name: 'find', args: { id: '1' } },
+        { name: 'find', args: { id: '2' } },
+      ],
+      cut: true,
+    });
     const response = await server.model(provider, id, { streaming }).generate(request({ tools: [FIND] }));
     expect(response.finishReason).toBe('length');
-    expect(callsOf(response).map(({ args, invalid }) => [args, invalid?.reason])).toEqual([[{ id: '1' }, undefined], [{}, 'truncated']]);
+    expect(callsOf(response).map(({ args, invalid }) => [args, invalid?.reason])).toEqual([
+      [{ id: '1' }, undefined],
+      [{}, 'truncated'],
+    ]);
   });
 
   test('Chat Completions returns several choices, and streams only the first', async () => {
@@ -41,9 +59,14 @@ describe.each([false, true])('streaming: %s', (streaming) => {
 
 describe.each(PROTOCOLS)('%s', (provider, id) => {
   test('streams when someone listens, and the deltas add up to the parts', async () => {
-    server.reply({ reasoning: 'Thinking it over', text: 'One moment, 请稍等', toolCalls: [{ name: 'find', args: { id: '7' } }] });
+    server.reply({
+      reasoning: 'Thinking it over',
+      text: 'One moment, 请稍等',
+      toolCalls: [{ name: 'find', args: { id: '7' } }],
+    });
     const sums = new Map();
-    const onDelta = (delta) => sums.set(delta.index, { ...delta, text: (sums.get(delta.index)?.text ?? '') + delta.text });
+    const onDelta = (delta) =>
+      sums.set(delta.index, { ...delta, text: (sums.get(delta.index)?.text ?? '') + delta.text });
     const response = await server.model(provider, id).generate(request({ tools: [FIND], onDelta }));
     expect([...sums.values()]).toMatchObject([
       { type: 'reasoning', text: 'Thinking it over' },
@@ -52,21 +75,41 @@ describe.each(PROTOCOLS)('%s', (provider, id) => {
     ]);
   });
 
-  test.each(['{"id": 7', '[1]', 'null', `${'{"a":'.repeat(5000)}1${'}'.repeat(5000)}`])('keeps bad arguments %# out of a call', async (args) => {
-    const model = server.model(provider, id);
-    server.reply({ toolCalls: [{ name: 'find', args }] });
-    const response = await model.generate(listening({ tools: [FIND] }));
-    expect(callsOf(response)).toMatchObject([{ args: {}, invalid: { reason: 'malformed', text: args } }]);
-    await model.generate({ messages: [userMessage('Hi'), turnOf(response), resultsFor(response)], tools: [FIND] });
-  });
+  test.each(['{"id": 7', '[1]', 'null', `${'{"a":'.repeat(5000)}1${'}'.repeat(5000)}`])(
+    'keeps bad arguments %# out of a call',
+    async (args) => {
+      const model = server.model(provider, id);
+      server.reply({ toolCalls: [{ name: 'find', args }] });
+      const response = await model.generate(listening({ tools: [FIND] }));
+      expect(callsOf(response)).toMatchObject([{ args: {}, invalid: { reason: 'malformed', text: args } }]);
+      await model.generate({ messages: [userMessage('Hi'), turnOf(response), resultsFor(response)], tools: [FIND] });
+    },
+  );
 
   test('gives calls without arguments or ids an empty object and ids of their own', async () => {
-    server.reply({ toolCalls: [{ id: '', name: 'find', args: '' }, { id: '', name: 'find', args: '' }] });
+    server.reply({
+      toolCalls: [
+        { id: '', name: 'find', args: '' },
+        { id: '', name: 'find', args: '' },
+      ],
+    });
     const calls = callsOf(await server.model(provider, id).generate(listening({ tools: [FIND] })));
-    expect(calls.map(({ args, invalid }) => [args, invalid])).toEqual([[{}, undefined], [{}, undefined]]);
+    expect(calls.map(({ args, invalid }) => [args, invalid])).toEqual([
+      [{}, undefined],
+      [{}, undefined],
+    ]);
     expect(new Set(['', ...calls.map((call) => call.id)]).size).toBe(3);
   });
 });
+
+test.each(PROTOCOLS.slice(0, 2))(
+  '%s: a reply that used every token is cut, whatever the server calls it',
+  async (provider, id) => {
+    server.reply({ toolCalls: [{ name: 'find', args: '' }] });
+    const response = await server.model(provider, id).generate(request({ tools: [FIND], maxTokens: 20 }));
+    expect([response.finishReason, callsOf(response)[0].invalid?.reason]).toEqual(['length', 'truncated']);
+  },
+);
 
 describe('the habits of Chat Completions servers', () => {
   const read = (...replies) => {
@@ -81,7 +124,12 @@ describe('the habits of Chat Completions servers', () => {
     ['have neither index nor id', {}, {}, {}],
     ['share an id', { index: 0, id: 'a' }, { index: 1, id: 'a' }, { index: 1 }],
   ])('parallel calls that %s stay apart', async (_, first, second, rest) => {
-    const stream = [call(first, 'find', '{"id":"1"}'), call(second, 'find', '{"id":'), call(rest, undefined, '"2"}'), chunk({}, 'stop')];
+    const stream = [
+      call(first, 'find', '{"id":"1"}'),
+      call(second, 'find', '{"id":'),
+      call(rest, undefined, '"2"}'),
+      chunk({}, 'stop'),
+    ];
     const calls = callsOf(await read(events(stream)));
     expect(calls.map(({ args }) => args)).toEqual([{ id: '1' }, { id: '2' }]);
     expect(calls[0].id).not.toBe(calls[1].id);
@@ -90,11 +138,16 @@ describe('the habits of Chat Completions servers', () => {
   test.each([1, 3, 100])('a <think> block in pieces of %i becomes reasoning', async (size) => {
     const pieces = '\n<think>a < b</think>\n\nUse <think> tags.'.match(new RegExp(`.{1,${size}}`, 'gs'));
     const { parts } = await read(events([...pieces.map((content) => chunk({ content })), chunk({}, 'stop')]));
-    expect(parts).toEqual([{ type: 'reasoning', text: 'a < b' }, { type: 'text', text: 'Use <think> tags.' }]);
+    expect(parts).toEqual([
+      { type: 'reasoning', text: 'a < b' },
+      { type: 'text', text: 'Use <think> tags.' },
+    ]);
   });
 
   test('a plain reply to a request for a stream is read', async () => {
-    expect(said(await read(json({ choices: [{ message: { content: 'Plain' }, finish_reason: 'stop' }] })))).toBe('Plain');
+    expect(said(await read(json({ choices: [{ message: { content: 'Plain' }, finish_reason: 'stop' }] })))).toBe(
+      'Plain',
+    );
   });
 
   test('a stream that stays open after its last event is complete', async () => {
@@ -107,11 +160,21 @@ describe('the habits of Chat Completions servers', () => {
   });
 
   test("OpenRouter's reasoning details go back whole", async () => {
-    const detail = (more) => chunk({ reasoning: more.text, reasoning_details: [{ type: 'reasoning.text', index: 0, ...more }] });
-    server.reply(events([detail({ text: 'a' }), detail({ text: 'b' }), detail({ signature: 's' }), chunk({ content: 'Hi' }, 'stop')]));
+    const detail = (more) =>
+      chunk({ reasoning: more.text, reasoning_details: [{ type: 'reasoning.text', index: 0, ...more }] });
+    server.reply(
+      events([
+        detail({ text: 'a' }),
+        detail({ text: 'b' }),
+        detail({ signature: 's' }),
+        chunk({ content: 'Hi' }, 'stop'),
+      ]),
+    );
     const model = server.model('openrouter', 'anthropic/claude-sonnet-5');
     const response = await model.generate(listening());
     await model.generate(request({ messages: [userMessage('Hi'), turnOf(response), userMessage('And?')] }));
-    expect(server.last().messages[1].reasoning_details).toEqual([{ type: 'reasoning.text', index: 0, text: 'ab', signature: 's' }]);
+    expect(server.last().messages[1].reasoning_details).toEqual([
+      { type: 'reasoning.text', index: 0, text: 'ab', signature: 's' },
+    ]);
   });
 });

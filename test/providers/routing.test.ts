@@ -5,7 +5,10 @@ import { events, failure } from '../support/provider-server';
 import { request, said, useServer } from './fixtures';
 
 const server = useServer();
-const pair = () => [server.model('deepseek', 'deepseek-flash', { maxRetries: 0 }), server.model('anthropic', 'claude-haiku-4-5', { maxRetries: 0 })];
+const pair = () => [
+  server.model('deepseek', 'deepseek-flash', { maxRetries: 0 }),
+  server.model('anthropic', 'claude-haiku-4-5', { maxRetries: 0 }),
+];
 
 describe('fallback', () => {
   test('moves on after a failure, and says who answered', async () => {
@@ -24,14 +27,19 @@ describe('fallback', () => {
 
   test('does not move on after deltas or an abort', async () => {
     server.reply(events([{ choices: [{ delta: { content: 'Hal' } }] }]));
-    await expect(fallback(...pair()).generate(request({ onDelta() {} }))).rejects.toMatchObject({ reason: 'badResponse' });
+    await expect(fallback(...pair()).generate(request({ onDelta() {} }))).rejects.toMatchObject({
+      reason: 'badResponse',
+    });
     await expect(fallback(...pair()).generate(request({ signal: AbortSignal.abort('Stop') }))).rejects.toBe('Stop');
     expect(server.requests).toHaveLength(1);
   });
 
   test('promises what all members can do, and checks each', () => {
     const model = fallback(...pair(), 'openaiCompatible/any');
-    expect(model).toMatchObject({ contextLength: 200_000, capabilities: { tools: true, image: false, structuredOutput: false } });
+    expect(model).toMatchObject({
+      contextLength: 200_000,
+      capabilities: { tools: true, image: false, structuredOutput: false },
+    });
     expect(model.check()).toMatchObject([{ what: 'openaiCompatible/any has no URL.' }]);
     expect(() => fallback()).toThrow('at least one model');
   });
@@ -45,11 +53,17 @@ test('roundRobin takes turns', async () => {
 
 test('a concurrency limit is shared, serves in order, and survives failures and aborts', async () => {
   const started = [];
-  const held = (id): Model => ({ provider: 'test', id, generate: () => new Promise((resolve, reject) => started.push({ id, resolve, reject })) });
+  const held = (id): Model => ({
+    provider: 'test',
+    id,
+    generate: () => new Promise((resolve, reject) => started.push({ id, resolve, reject })),
+  });
   const limit = concurrencyLimit(2);
   const controller = new AbortController();
   const { signal } = new AbortController();
-  const outcomes = Promise.allSettled([...'abcde'].map((id) => limit(held(id)).generate(request({ signal: id === 'c' ? controller.signal : signal }))));
+  const outcomes = Promise.allSettled(
+    [...'abcde'].map((id) => limit(held(id)).generate(request({ signal: id === 'c' ? controller.signal : signal }))),
+  );
   const order = () => started.map(({ id }) => id).join('');
 
   expect(order()).toBe('ab');
@@ -61,7 +75,13 @@ test('a concurrency limit is shared, serves in order, and survives failures and 
     started[at].resolve({ parts: [] });
     await tick();
   }
-  expect((await outcomes).map(({ status }) => status)).toEqual(['rejected', 'fulfilled', 'rejected', 'fulfilled', 'fulfilled']);
+  expect((await outcomes).map(({ status }) => status)).toEqual([
+    'rejected',
+    'fulfilled',
+    'rejected',
+    'fulfilled',
+    'fulfilled',
+  ]);
   expect(getEventListeners(signal, 'abort')).toEqual([]);
   expect(() => concurrencyLimit(0)).toThrow('whole number');
 });

@@ -1,4 +1,9 @@
-import type { Base64ImageSource, ContentBlockParam, DocumentBlockParam, ImageBlockParam } from '@anthropic-ai/sdk/resources/messages';
+import type {
+  Base64ImageSource,
+  ContentBlockParam,
+  DocumentBlockParam,
+  ImageBlockParam,
+} from '@anthropic-ai/sdk/resources/messages';
 import { createHash } from 'node:crypto';
 import type { MediaPart, Message, Part } from '../../llm/message';
 import { memoize, text, toJson } from '../wire/json';
@@ -18,7 +23,10 @@ interface Link extends Encoded {
 export const CACHE_MARK = ',"cache_control":{"type":"ephemeral"}';
 
 export function digest(...texts: string[]): string {
-  return texts.reduce((hash, each) => hash.update(each).update('\n'), createHash('sha256')).digest('base64url').slice(0, 22);
+  return texts
+    .reduce((hash, each) => hash.update(each).update('\n'), createHash('sha256'))
+    .digest('base64url')
+    .slice(0, 22);
 }
 
 /** Marks the last block of a turn's JSON as the end of a prefix to cache. */
@@ -64,7 +72,9 @@ function blockOf(part: Part, prefix: string | undefined): ContentBlockParam | []
     case 'toolCall':
       return { type: 'tool_use', id: part.id, name: part.name, input: part.args };
     case 'toolResult': {
-      const content = part.media?.length ? [{ type: 'text' as const, text: part.text }, ...part.media.map(mediaBlock)] : part.text;
+      const content = part.media?.length
+        ? [{ type: 'text' as const, text: part.text }, ...part.media.map(mediaBlock)]
+        : part.text;
       return { type: 'tool_result', tool_use_id: part.id, content, is_error: part.isError || undefined };
     }
     default:
@@ -77,6 +87,8 @@ function mediaBlock({ type, data, url = '', mediaType, filename }: MediaPart): I
     const media_type = mediaType as Base64ImageSource['media_type'];
     return { type, source: data ? { type: 'base64', media_type, data } : { type: 'url', url } };
   }
-  const source = data ? ({ type: 'base64', media_type: 'application/pdf', data } as const) : ({ type: 'url', url } as const);
+  const source = data
+    ? ({ type: 'base64', media_type: 'application/pdf', data } as const)
+    : ({ type: 'url', url } as const);
   return { type: 'document', source, title: filename || undefined };
 }

@@ -16,9 +16,11 @@ const MOST_UNSTREAMED_TOKENS = 21_333;
 const BUDGETS: Record<Effort, number> = { none: 0, minimal: 1024, low: 2048, medium: 4096, high: 16_384, max: 30_000 };
 
 const encodeTools = memoize((tools: readonly ToolSpec[]) => {
-  const json = toJson(tools.map(({ name, description, parameters }) => {
-    return { name, description: description || undefined, input_schema: portableSchema(parameters) };
-  }));
+  const json = toJson(
+    tools.map(({ name, description, parameters }) => {
+      return { name, description: description || undefined, input_schema: portableSchema(parameters) };
+    }),
+  );
   return { json, digest: digest(json) };
 });
 
@@ -26,7 +28,8 @@ const encodeTools = memoize((tools: readonly ToolSpec[]) => {
 export function protocol(profile: Profile): Protocol {
   return (plan) => {
     const schema = plan.output && anthropicStrict(plan.output.schema);
-    const system = plan.output && !schema && profile.outputWithTools ? withOutputInWords(plan.system, plan.output.schema) : plan.system;
+    const unenforced = !schema && profile.outputWithTools ? plan.output : undefined;
+    const system = unenforced ? withOutputInWords(plan.system, unenforced.schema) : plan.system;
     const offered = plan.tools.length > 0 ? plan.tools : toolsInHistory(plan);
     const tools = offered.length > 0 ? encodeTools(offered) : undefined;
 
@@ -39,6 +42,9 @@ export function protocol(profile: Profile): Protocol {
     });
 
     const { thinking, effort, max_tokens } = thinkingOf(plan, profile, turns);
+    // Claude takes one of the two, and neither while it thinks.
+    const sampling = plan.temperature === undefined ? { top_p: plan.topP } : { temperature: plan.temperature };
+    const thinks = Boolean(thinking ?? plan.extras?.thinking);
     const settings: Partial<MessageCreateParamsBase> = {
       model: profile.id,
       max_tokens,
@@ -46,9 +52,9 @@ export function protocol(profile: Profile): Protocol {
       stop_sequences: plan.stop,
       tool_choice: tools && choiceOf(plan),
       thinking,
-      output_config: schema || effort ? { effort, format: schema ? { type: 'json_schema', schema } : undefined } : undefined,
-      // Claude takes one of the two, and neither while it thinks.
-      ...(!thinking && !plan.extras?.thinking && (plan.temperature === undefined ? { top_p: plan.topP } : { temperature: plan.temperature })),
+      output_config:
+        schema || effort ? { effort, format: schema ? { type: 'json_schema', schema } : undefined } : undefined,
+      ...(!thinks && sampling),
     };
 
     const caches = !('cache_control' in fields(plan.extras));
@@ -56,7 +62,8 @@ export function protocol(profile: Profile): Protocol {
     const messages = turns.map((turn) => turn.json);
     // One mark writes the whole prompt to the cache. The other is where the last request ended, and reads that.
     const previous = plan.turns.findLastIndex((turn) => turn.role === 'assistant') - 1;
-    for (const at of caches ? [previous, messages.length - 1] : []) if (at >= 0) messages[at] = markForCache(messages[at]);
+    for (const at of caches ? [previous, messages.length - 1] : [])
+      if (at >= 0) messages[at] = markForCache(messages[at]);
     return {
       path: '/v1/messages',
       body: toBody(withExtras(settings, plan.extras), {

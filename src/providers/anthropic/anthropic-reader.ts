@@ -16,6 +16,12 @@ interface Block {
   signature: string;
 }
 
+const STOPPED = new Map<string, 'length' | 'refusal'>([
+  ['max_tokens', 'length'],
+  ['pause_turn', 'length'],
+  ['refusal', 'refusal'],
+]);
+
 /** Reads a Messages reply. */
 export class AnthropicReader implements Reader<ModelResponse> {
   private readonly blocks: Block[] = [];
@@ -53,11 +59,12 @@ export class AnthropicReader implements Reader<ModelResponse> {
   result(): ModelResponse {
     const { stopReason, counts } = this;
     if (!this.complete) throw cutShort();
-    if (stopReason === 'model_context_window_exceeded') throw new Failure('contextOverflow', 'filled its context window while replying.');
+    if (stopReason === 'model_context_window_exceeded')
+      throw new Failure('contextOverflow', 'filled its context window while replying.');
     if (stopReason === 'schema_enforcement_failed' || stopReason === 'server_timeout') {
       throw new Failure('server', `gave up on its reply: ${stopReason}`);
     }
-    const stopped = stopReason === 'refusal' ? 'refusal' : stopReason === 'max_tokens' || stopReason === 'pause_turn' ? 'length' : undefined;
+    const stopped = STOPPED.get(stopReason);
     const parts = this.blocks.flatMap((block) => {
       return this.partOf(block, stopped === 'refusal' || (stopped === 'length' && block === this.blocks.at(-1)));
     });
@@ -103,7 +110,8 @@ export class AnthropicReader implements Reader<ModelResponse> {
     if (!piece || !this.onDelta) return;
     if (start.type === 'text') this.onDelta({ type: 'text', index, text: piece });
     else if (start.type === 'thinking') this.onDelta({ type: 'reasoning', index, text: piece });
-    else if (start.type === 'tool_use') this.onDelta({ type: 'toolCall', index, id, name: text(start.name), text: piece });
+    else if (start.type === 'tool_use')
+      this.onDelta({ type: 'toolCall', index, id, name: text(start.name), text: piece });
   }
 
   private partOf({ start, id, written, signature }: Block, cut: boolean): Part | [] {

@@ -49,7 +49,8 @@ export class ChatChoice {
       this.refused = true;
       this.write('text', text(delta.refusal));
     }
-    if (delta.reasoning_details) for (const detail of list(delta.reasoning_details)) this.addDetail(fields(detail), whole);
+    if (delta.reasoning_details)
+      for (const detail of list(delta.reasoning_details)) this.addDetail(fields(detail), whole);
     if (delta.tool_calls) for (const call of list(delta.tool_calls)) this.addCall(fields(call), whole);
   }
 
@@ -89,7 +90,9 @@ export class ChatChoice {
 
   /** OpenRouter streams each detail in fragments, and wants it back whole. */
   private addDetail(fragment: Fields, whole: boolean): void {
-    const flat = Object.fromEntries(Object.entries(fragment).filter(([, value]) => value !== '' && typeof value !== 'object'));
+    const flat = Object.fromEntries(
+      Object.entries(fragment).filter(([, value]) => value !== '' && typeof value !== 'object'),
+    );
     const last = this.details.at(-1);
     if (whole || !last || last.type !== flat.type || last.index !== flat.index || 'data' in flat) {
       limitParts(this.details.length);
@@ -117,7 +120,8 @@ export class ChatChoice {
     else call.value ??= args;
     this.byIndex.set(index, call);
     if (given) this.byId.set(given, call);
-    if (name || args) this.onDelta?.({ type: 'toolCall', index: call.index, id: call.id, name: call.name, text: text(args) });
+    if (name || args)
+      this.onDelta?.({ type: 'toolCall', index: call.index, id: call.id, name: call.name, text: text(args) });
   }
 
   /** Servers leave out the index, repeat index 0 for every call, or leave out ids. */

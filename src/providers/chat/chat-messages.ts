@@ -14,7 +14,8 @@ export function chatMessages(turn: Message, profile: Profile): ChatCompletionMes
     const results = parts.filter((part) => part.type === 'toolResult');
     return results.map((result) => ({ role, tool_call_id: result.id, content: result.text }));
   }
-  if (parts.every((part) => part.type === 'text')) return [{ role, content: parts.map((part) => part.text).join('\n\n') }];
+  if (parts.every((part) => part.type === 'text'))
+    return [{ role, content: parts.map((part) => part.text).join('\n\n') }];
   return [{ role: 'user', content: parts.flatMap(contentOf) }];
 }
 
@@ -25,7 +26,10 @@ function contentOf(part: Part): ChatCompletionContentPart | [] {
     case 'image':
       return { type: 'image_url', image_url: { url: urlOf(part) } };
     case 'audio':
-      return { type: 'input_audio', input_audio: { data: text(part.data), format: part.mediaType?.includes('wav') ? 'wav' : 'mp3' } };
+      return {
+        type: 'input_audio',
+        input_audio: { data: text(part.data), format: part.mediaType?.includes('wav') ? 'wav' : 'mp3' },
+      };
     case 'document':
       return { type: 'file', file: { filename: part.filename ?? 'document.pdf', file_data: urlOf(part) } };
     default:

@@ -12,10 +12,14 @@ import { ChatReader } from './chat-reader';
 /** OpenAI's Chat Completions, which most other providers and servers speak too. */
 export function protocol(profile: Profile): Protocol {
   const encode = memoize((turn: Message) => toItems(chatMessages(turn, profile)));
-  const encodeTools = memoize((tools: readonly ToolSpec[]) => toJson(tools.map((tool) => {
-    const { strict, ...declared } = functionOf(tool, profile);
-    return { type: 'function', function: { ...declared, strict: strict || undefined } };
-  })));
+  const encodeTools = memoize((tools: readonly ToolSpec[]) =>
+    toJson(
+      tools.map((tool) => {
+        const { strict, ...declared } = functionOf(tool, profile);
+        return { type: 'function', function: { ...declared, strict: strict || undefined } };
+      }),
+    ),
+  );
   const systemRole = /^o1-(mini|preview)/.test(profile.id) ? 'user' : 'system';
 
   return (plan) => {
@@ -30,7 +34,8 @@ export function protocol(profile: Profile): Protocol {
       [profile.maxTokensField]: request.maxTokens,
       stop: plan.stop,
       n: profile.multipleChoices && choices > 1 ? choices : undefined,
-      tool_choice: typeof toolChoice === 'object' ? { type: 'function', function: { name: toolChoice.name } } : toolChoice,
+      tool_choice:
+        typeof toolChoice === 'object' ? { type: 'function', function: { name: toolChoice.name } } : toolChoice,
       response_format: responseFormat(plan, profile),
       ...reasoningFields(plan, profile),
     };

@@ -21,9 +21,11 @@ export class ChatReader implements Reader<ModelResponse> {
   ) {}
 
   whole(reply: Fields): void {
-    list(reply.choices).map(fields).forEach((choice, index) => {
-      if (isFields(choice.message) || choice.finish_reason) this.add(index, choice, true).finishReason ||= 'stop';
-    });
+    list(reply.choices)
+      .map(fields)
+      .forEach((choice, index) => {
+        if (isFields(choice.message) || choice.finish_reason) this.add(index, choice, true).finishReason ||= 'stop';
+      });
     this.usage = fields(reply.usage);
   }
 
@@ -39,11 +41,15 @@ export class ChatReader implements Reader<ModelResponse> {
     const choices = [...this.choices].sort(([a], [b]) => a - b).map(([, choice]) => choice);
     if (choices.length === 0) throw new Failure('badResponse', 'sent a reply without choices.');
     if (choices.some((choice) => !choice.finishReason)) throw cutShort();
+    const usage = usageOf(fields(this.usage));
+    // vLLM reports a call that the token limit cut off as an ordinary one.
+    const spent = choices.length === 1 && usage.outputTokens === this.plan.request.maxTokens;
+    if (spent && choices[0].finishReason === 'tool_calls') choices[0].finishReason = 'length';
     const [parts, ...alternatives] = choices.map((choice) => choice.parts(this.profile, this.plan));
     return {
       parts,
       finishReason: finishOf(parts, choices[0].stopped()),
-      usage: usageOf(fields(this.usage)),
+      usage,
       ...(alternatives.length > 0 && { alternatives }),
     };
   }
@@ -51,7 +57,8 @@ export class ChatReader implements Reader<ModelResponse> {
   private add(index: number, data: Fields, whole: boolean): ChatChoice {
     const reason = text(data.finish_reason);
     if (data.error) throw failureOf(data);
-    if (reason === 'error' || reason === 'insufficient_system_resource') throw new Failure('server', `gave up on its reply: ${reason}`);
+    if (reason === 'error' || reason === 'insufficient_system_resource')
+      throw new Failure('server', `gave up on its reply: ${reason}`);
     let choice = this.choices.get(index);
     if (!choice) {
       limitParts(this.choices.size);
@@ -59,7 +66,6 @@ export class ChatReader implements Reader<ModelResponse> {
       this.choices.set(index, choice);
     }
     choice.add(fields(whole ? data.message : data.delta), whole);
-    if (reason && !choice.stopped()) choice.finishReason = reason;
     choice.finishReason ||= reason;
     return choice;
   }

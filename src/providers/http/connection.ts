@@ -8,6 +8,8 @@ import { loadSdk, type SdkPost } from './sdk-client';
 
 const LONGEST_RETRY_AFTER = 60_000;
 const MAX_MESSAGE_LENGTH = 2000;
+// Anything shorter is a placeholder, and taking it out would garble ordinary words.
+const SHORTEST_SECRET = 6;
 
 export interface Call<Result> {
   readonly path: string;
@@ -71,7 +73,9 @@ export class Connection {
   private toError({ reason, message, details }: Failure): ModelError {
     const { label, apiKey = '', headers = {}, baseUrl } = this.#endpoint;
     const values = [apiKey, ...Object.values(headers), ...new URL(baseUrl).searchParams.values()];
-    const secrets = values.map((value) => String(value).replace(/^\w+ /, '')).filter((secret) => secret.length >= 8);
+    const secrets = values
+      .map((value) => String(value).replace(/^\w+ /, ''))
+      .filter((secret) => secret.length >= SHORTEST_SECRET);
     const clean = secrets.reduce((words, secret) => words.replaceAll(secret, '[redacted]'), message);
     return new ModelError(reason, `${label} ${clean.slice(0, MAX_MESSAGE_LENGTH)}`, { status: details.status });
   }

@@ -44,7 +44,9 @@ export function exchange(endpoint: Endpoint, url: string, request: Outgoing, bod
     const refused = () => failureOf(parseJson(refusal) ?? refusal, status, header);
     const unwatch = onAbort(signal, () => stop(signal?.reason));
     let timer = setTimeout(() => {
-      stop(new Failure('timeout', `made no progress for ${endpoint.timeoutMs} ms. Raise timeoutMs if it needs longer.`));
+      stop(
+        new Failure('timeout', `made no progress for ${endpoint.timeoutMs} ms. Raise timeoutMs if it needs longer.`),
+      );
     }, endpoint.timeoutMs);
 
     const take = (bytes: Uint8Array): void => {
@@ -71,11 +73,13 @@ export function exchange(endpoint: Endpoint, url: string, request: Outgoing, bod
           stop(error);
         }
       },
-      end: () => settle(() => {
-        if (status >= 300) throw refused();
-        body.end();
-      }),
-      fail: (error) => stop(new Failure('network', `lost or never made its connection to ${new URL(url).origin}: ${describe(error)}`)),
+      end: () =>
+        settle(() => {
+          if (status >= 300) throw refused();
+          body.end();
+        }),
+      fail: (error) =>
+        stop(new Failure('network', `lost or never made its connection to ${new URL(url).origin}: ${describe(error)}`)),
     };
     try {
       cancel = post(url, request, receiver, endpoint.fetch);

@@ -17,7 +17,8 @@ const OVERFLOW = new RegExp(
     '(context|number of tokens)|reduce the length of the messages|range of input length|too large for model',
   'i',
 );
-const QUOTA = /insufficient[_ ](quota|balance|credits)|credit balance is too low|billing_(error|hard_limit)|spend_limit|arrearage/i;
+const QUOTA =
+  /insufficient[_ ](quota|balance|credits)|credit balance is too low|billing_(error|hard_limit)|spend_limit|arrearage/i;
 const STATUS_BY_WORD: readonly (readonly [RegExp, number])[] = [
   [/rate_limit|resource_exhausted/i, 429],
   [/authentication|permission|api_key/i, 401],
@@ -57,6 +58,10 @@ function reasonOf(status: number, words: string): ModelFailure {
 
 function retryAfter(header: (name: string) => string | undefined): number | undefined {
   const after = header('retry-after') ?? '';
-  const readings = [parseFloat(header('retry-after-ms') ?? ''), Number(after || NaN) * 1000, Date.parse(after) - Date.now()];
+  const readings = [
+    parseFloat(header('retry-after-ms') ?? ''),
+    Number(after || NaN) * 1000,
+    Date.parse(after) - Date.now(),
+  ];
   return readings.find((ms) => ms >= 0);
 }

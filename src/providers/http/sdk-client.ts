@@ -16,7 +16,11 @@ export async function loadSdk(endpoint: Endpoint): Promise<SdkPost> {
     baseURL,
     // The SDKs insist on a key, even for a server that needs none.
     apiKey: apiKey ?? 'none',
-    defaultHeaders: { ...(!apiKey && { authorization: null }), 'x-stainless-timeout': null, ...lowerCased(endpoint.headers) },
+    defaultHeaders: {
+      ...(!apiKey && { authorization: null }),
+      'x-stainless-timeout': null,
+      ...lowerCased(endpoint.headers),
+    },
     maxRetries: 0,
     // The SDK's timer would cover the whole of `send`, which has its own that a live stream keeps resetting.
     timeout: LONGEST_TIMER,

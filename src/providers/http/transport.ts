@@ -13,7 +13,7 @@ export interface Receiver {
   fail(error: unknown): void;
 }
 
-/** The part of undici's Dispatcher that fetch itself uses, in the form that every version since 5 keeps under this key. */
+/** The part of undici's Dispatcher that fetch itself uses. The number in the key below is this interface's version. */
 interface Dispatcher {
   dispatch(options: object, handler: object): boolean;
 }
@@ -28,7 +28,8 @@ let nativeFetch: unknown;
  */
 export function post(url: string, request: Outgoing, receiver: Receiver, own: ConnectionOptions['fetch']): () => void {
   const dispatcher = (globalThis as { [DISPATCHER]?: Dispatcher })[DISPATCHER];
-  if (own || !dispatcher || !isNative(globalThis.fetch)) return viaFetch(own ?? globalThis.fetch, url, request, receiver);
+  if (own || !dispatcher || !isNative(globalThis.fetch))
+    return viaFetch(own ?? globalThis.fetch, url, request, receiver);
   return viaDispatcher(dispatcher, url, request, receiver);
 }
 
@@ -48,7 +49,10 @@ function viaFetch(fetch: NonNullable<ConnectionOptions['fetch']>, url: string, r
       receiver.data(bytes);
     }
   };
-  run().then(() => receiver.end(), (error) => receiver.fail(error));
+  run().then(
+    () => receiver.end(),
+    (error) => receiver.fail(error),
+  );
   return () => controller.abort();
 }
 

@@ -1,4 +1,8 @@
-import type { ResponseInputContent, ResponseInputItem, ResponseReasoningItem } from 'openai/resources/responses/responses';
+import type {
+  ResponseInputContent,
+  ResponseInputItem,
+  ResponseReasoningItem,
+} from 'openai/resources/responses/responses';
 import type { Message, Part } from '../../llm/message';
 import { type Fields, fields, text, toJson } from '../wire/json';
 import { urlOf } from '../wire/openai-shapes';
@@ -16,13 +20,16 @@ export function responsesItems(turn: Message, withReasoning: boolean): ResponseI
   const { role, parts } = turn;
   if (role === 'assistant') return assistantItems(parts, withReasoning);
   if (role === 'tool') {
-    return parts.filter((part) => part.type === 'toolResult').map(({ id, text, media = [] }) => ({
-      type: 'function_call_output',
-      call_id: id,
-      output: media.length === 0 ? text : [{ type: 'input_text', text }, ...media.flatMap(contentOf)],
-    }));
+    return parts
+      .filter((part) => part.type === 'toolResult')
+      .map(({ id, text, media = [] }) => ({
+        type: 'function_call_output',
+        call_id: id,
+        output: media.length === 0 ? text : [{ type: 'input_text', text }, ...media.flatMap(contentOf)],
+      }));
   }
-  if (parts.every((part) => part.type === 'text')) return [{ role, content: parts.map((part) => part.text).join('\n\n') }];
+  if (parts.every((part) => part.type === 'text'))
+    return [{ role, content: parts.map((part) => part.text).join('\n\n') }];
   return [{ role, content: parts.flatMap(contentOf) }];
 }
 
@@ -39,8 +46,14 @@ function contentOf(part: Part): ResponseInputContent | [] {
  * go together, and any other item goes without its id.
  */
 function assistantItems(original: readonly Part[], withReasoning: boolean): ResponseInputItem[] {
-  // DeepSeek takes nothing between parallel calls, nor between the calls and their results.
-  const parts = [...original.filter((part) => part.type !== 'toolCall'), ...original.filter((part) => part.type === 'toolCall')];
+  // DeepSeek takes no text between parallel calls, nor between the calls and their results.
+  const afterText = original.findLastIndex((part) => part.type === 'text') + 1;
+  const early = original.slice(0, afterText);
+  const parts = [
+    ...early.filter((part) => part.type !== 'toolCall'),
+    ...early.filter((part) => part.type === 'toolCall'),
+    ...original.slice(afterText),
+  ];
   const replayed = parts.map(() => false);
   for (let at = parts.length - 2; withReasoning && at >= 0; at--) {
     const { item, next } = dataOf(parts[at]);
@@ -52,7 +65,8 @@ function assistantItems(original: readonly Part[], withReasoning: boolean): Resp
     const data = dataOf(part);
     const id = replayed[at - 1] ? text(data.id) : undefined;
     if (part.type === 'reasoning') return replayed[at] ? (data.item as ResponseReasoningItem) : [];
-    if (part.type === 'toolCall') return { type: 'function_call', id, call_id: part.id, name: part.name, arguments: toJson(part.args) };
+    if (part.type === 'toolCall')
+      return { type: 'function_call', id, call_id: part.id, name: part.name, arguments: toJson(part.args) };
     if (part.type !== 'text') return [];
     const phase = data.phase === 'commentary' || data.phase === 'final_answer' ? data.phase : undefined;
     if (!id) return { type: 'message', role: 'assistant', content: part.text, phase };

@@ -7,9 +7,7 @@ import { memoize, toBody, toItems, toJson, withExtras } from '../wire/json';
 import { formatOf, functionOf } from '../wire/openai-shapes';
 import type { Protocol } from '../wire/protocol';
 import { reasoningIds, responsesItems } from './responses-items';
-import { ResponsesReader } from './responses-reader';
-
-const LEAST_OUTPUT_TOKENS = 16;
+import { outputLimit, ResponsesReader } from './responses-reader';
 
 /** OpenAI's Responses API, used without state: the provider stores nothing, and reasoning travels encrypted. */
 export function protocol(profile: Profile): Protocol {
@@ -19,7 +17,7 @@ export function protocol(profile: Profile): Protocol {
   });
 
   return (plan) => {
-    const { request, toolChoice, effort } = plan;
+    const { toolChoice, effort } = plan;
     const reasons = profile.reasoning === 'openai';
     const settings: Partial<ResponseCreateParamsBase> = {
       model: profile.id,
@@ -29,7 +27,7 @@ export function protocol(profile: Profile): Protocol {
       instructions: plan.system || undefined,
       temperature: plan.temperature,
       top_p: plan.topP,
-      max_output_tokens: request.maxTokens && Math.max(request.maxTokens, LEAST_OUTPUT_TOKENS),
+      max_output_tokens: outputLimit(plan),
       tool_choice: typeof toolChoice === 'object' ? { type: 'function', name: toolChoice.name } : toolChoice,
       text: plan.output && { format: { type: 'json_schema', ...formatOf(plan.output, profile) } },
       ...(effort && { reasoning: { effort: effort as ReasoningEffort } }),

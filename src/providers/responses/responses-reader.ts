@@ -18,6 +18,12 @@ interface Slot {
   callId?: string;
 }
 
+const LEAST_OUTPUT_TOKENS = 16;
+
+export function outputLimit({ request: { maxTokens } }: Plan): number | undefined {
+  return maxTokens === undefined ? undefined : Math.max(maxTokens, LEAST_OUTPUT_TOKENS);
+}
+
 /** Reads a Responses reply. Deltas are for listeners; the reply itself is made from the finished items. */
 export class ResponsesReader implements Reader<ModelResponse> {
   private response?: Fields;
@@ -71,13 +77,15 @@ export class ResponsesReader implements Reader<ModelResponse> {
     if (response.status === 'failed') throw failureOf(response);
     if (['queued', 'in_progress', 'cancelled'].includes(text(response.status))) throw cutShort();
     const filtered = fields(response.incomplete_details).reason === 'content_filter';
-    const incomplete = response.status === 'incomplete';
+    const usage = usageOf(fields(response.usage));
+    // llama.cpp calls a reply complete even when the token limit ended it.
+    const incomplete = response.status === 'incomplete' || usage.outputTokens === outputLimit(this.plan);
 
     const slots = this.finalSlots(list(response.output).map(fields));
     const parts = slots.flatMap((slot, at) => this.partOf(slot, slots[at + 1]?.item, incomplete));
     const refused = slots.some(({ item }) => list(item.content).some((piece) => fields(piece).type === 'refusal'));
     const stopped = filtered || refused ? 'refusal' : incomplete ? 'length' : undefined;
-    return { parts, finishReason: finishOf(parts, stopped), usage: usageOf(fields(response.usage)) };
+    return { parts, finishReason: finishOf(parts, stopped), usage };
   }
 
   /** Some servers list the items only in their own events, and some only in the last event. */

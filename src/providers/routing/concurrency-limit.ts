@@ -17,19 +17,20 @@ export function concurrencyLimit(max: number): (model: Model | string) => Model 
   let issued = 0;
   let served = 0;
 
-  const wait = (signal: AbortSignal | undefined) => new Promise<void>((resolve, reject) => {
-    const ticket = issued++;
-    const unwatch = onAbort(signal, () => {
-      waiting.delete(ticket);
-      unwatch();
-      reject(signal?.reason);
+  const wait = (signal: AbortSignal | undefined) =>
+    new Promise<void>((resolve, reject) => {
+      const ticket = issued++;
+      const unwatch = onAbort(signal, () => {
+        waiting.delete(ticket);
+        unwatch();
+        reject(signal?.reason);
+      });
+      waiting.set(ticket, () => {
+        waiting.delete(ticket);
+        unwatch();
+        resolve();
+      });
     });
-    waiting.set(ticket, () => {
-      waiting.delete(ticket);
-      unwatch();
-      resolve();
-    });
-  });
   const release = (): void => {
     while (served < issued) {
       const next = waiting.get(served++);

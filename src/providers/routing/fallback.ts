@@ -9,10 +9,12 @@ export function fallback(...members: (Model | string)[]): Model {
   return group('fallback', members, async (models, request) => {
     const { onDelta, signal } = request;
     let started = false;
-    const listener = onDelta && ((delta: Delta) => {
-      started = true;
-      onDelta(delta);
-    });
+    const listener =
+      onDelta &&
+      ((delta: Delta) => {
+        started = true;
+        onDelta(delta);
+      });
 
     const errors: Error[] = [];
     for (const model of models) {
@@ -27,6 +29,9 @@ export function fallback(...members: (Model | string)[]): Model {
     // An overflow comes first because it is the one failure that the caller can mend.
     const chief = typed.find((error) => error.reason === 'contextOverflow') ?? typed.at(-1);
     const message = `Every model failed:\n${errors.map((error) => `  ${error.message}`).join('\n')}`;
-    throw new ModelError(chief?.reason ?? 'server', message, { status: chief?.status, cause: new AggregateError(errors) });
+    throw new ModelError(chief?.reason ?? 'server', message, {
+      status: chief?.status,
+      cause: new AggregateError(errors),
+    });
   });
 }

@@ -21,7 +21,8 @@ export function group(
   route: (models: readonly Model[], request: ModelRequest) => Promise<ModelResponse>,
 ): Model {
   const models = members.map(toModel);
-  if (models.length === 0) throw new HeddleError('INVALID_OPTION', `${kind}() needs at least one model.`, { fatal: true });
+  if (models.length === 0)
+    throw new HeddleError('INVALID_OPTION', `${kind}() needs at least one model.`, { fatal: true });
   const lengths = models.flatMap((model) => model.contextLength ?? []);
   const capabilities: Capabilities = {
     ...Object.fromEntries(ASSUMED.map((flag) => [flag, models.every((model) => model.capabilities?.[flag] !== false)])),

@@ -2,7 +2,7 @@ export type Fields = Readonly<Record<string, unknown>>;
 
 const NOTHING: Fields = Object.freeze({});
 
-// A reply is whatever the server chose to send, so it is read through these, which turn a wrong type into an empty value.
+// A reply is whatever the server chose to send, so these read it, turning a wrong type into an empty value.
 
 export function isFields(value: unknown): value is Fields {
   return typeof value === 'object' && value !== null && !Array.isArray(value);

@@ -1,7 +1,7 @@
 import type { ModelRequest, ToolChoice, ToolSpec } from '../../llm/model';
 import { ModelError } from '../../llm/model-error';
 import type { Profile } from '../profile';
-import { accepts } from './clean-message';
+import { accepts, safeName } from './clean-message';
 import { type Fields, memoize, toJson } from './json';
 import { type History, historyTidier } from './tidy-history';
 
@@ -34,12 +34,15 @@ export function withOutputInWords(system: string, schema: Fields): string {
   return system ? `${system}\n\n${describeOutput(schema)}` : describeOutput(schema);
 }
 
-export function planner(streaming: boolean | undefined): (request: ModelRequest, profile: Profile) => Plan {
-  let tidy: ReturnType<typeof historyTidier> | undefined;
+/** Plans the requests of one model. A request's own profile may lack something that the model has just refused. */
+export function planner(model: Profile, streaming?: boolean): (request: ModelRequest, profile: Profile) => Plan {
+  const tidy = historyTidier(model);
+  // Messages wants tools declared for the calls in a history. Where that would invite more, the calls become text.
+  const tidyWithoutTools = model.obeysNone === false ? historyTidier({ ...model, tools: false }) : tidy;
   return (request, profile) => {
     refuseUnseenMedia(request, profile);
-    const { system, turns } = (tidy ??= historyTidier(profile))(request.messages);
     const offer = offerOf(request, profile);
+    const { system, turns } = (offer.tools.length > 0 ? tidy : tidyWithoutTools)(request.messages);
     const mayCall = offer.tools.length > 0 && offer.toolChoice !== 'none';
     const enforced = profile.structuredOutput && (profile.outputWithTools || !mayCall);
     // Most servers turn a schema into a grammar and never show it to the model.
@@ -49,16 +52,16 @@ export function planner(streaming: boolean | undefined): (request: ModelRequest,
     if (profile.toolsExcludeReasoning && offer.tools.length > 0) effort = 'none';
     const sampling = profile.temperature && !(profile.reasoning === 'openai' && effort && effort !== 'none');
     const { temperature, output } = request;
-    const stop = request.stop?.filter((word) => (profile.protocol === 'anthropic' ? word.trim() : word)).slice(0, profile.maxStops);
+    const stop = request.stop?.filter((word) => (profile.protocol === 'anthropic' ? word.trim() : word));
     return {
       system: output && !shown ? withOutputInWords(system, output.schema) : system,
       turns,
       tools: offer.tools,
       toolChoice: offer.toolChoice,
-      output: output && enforced ? { name: output.name.replace(/[^\w-]/g, '_').slice(0, 64) || 'output', schema: output.schema } : undefined,
+      output: output && enforced ? { name: safeName(output.name), schema: output.schema } : undefined,
       temperature: sampling && temperature !== undefined ? Math.min(temperature, profile.maxTemperature) : undefined,
       topP: sampling ? request.topP : undefined,
-      stop: stop?.length ? stop : undefined,
+      stop: stop?.length && profile.maxStops > 0 ? stop.slice(0, profile.maxStops) : undefined,
       effort,
       extras: request.providerOptions?.[profile.provider],
       request,
@@ -70,13 +73,15 @@ export function planner(streaming: boolean | undefined): (request: ModelRequest,
 function offerOf({ tools, toolChoice = 'auto' }: ModelRequest, profile: Profile): Pick<Plan, 'tools' | 'toolChoice'> {
   if (tools.length === 0 || (toolChoice === 'none' && !profile.tools)) return { tools: NO_TOOLS };
   if (!profile.tools) {
-    const fix = profile.toolsExcludeReasoning ? "Leave out { api: 'chat' }." : 'Choose another model, or correct its capabilities.';
+    const fix = profile.toolsExcludeReasoning
+      ? "Leave out { api: 'chat' }."
+      : 'Choose another model, or correct its capabilities.';
     throw new ModelError('badRequest', `${profile.provider}/${profile.id} cannot call tools. ${fix}`);
   }
   if (toolChoice === 'auto') return { tools };
   if (toolChoice === 'none') {
     // Keeping the tools keeps the provider's prompt cache, and Claude's thinking, valid.
-    return profile.toolChoice || profile.protocol === 'anthropic' ? { tools, toolChoice } : { tools: NO_TOOLS };
+    return (profile.obeysNone ?? profile.toolChoice) ? { tools, toolChoice } : { tools: NO_TOOLS };
   }
   if (toolChoice === 'required') return profile.toolChoice ? { tools, toolChoice } : { tools };
   const named = tools.find((tool) => tool.name === toolChoice.name);
@@ -93,7 +98,8 @@ function refuseUnseenMedia({ messages }: ModelRequest, profile: Profile): void {
   const last = messages.at(-1);
   if (last?.role !== 'user') return;
   for (const part of last.parts) {
-    if ((part.type !== 'image' && part.type !== 'audio' && part.type !== 'document') || accepts(profile, part)) continue;
+    if ((part.type !== 'image' && part.type !== 'audio' && part.type !== 'document') || accepts(profile, part))
+      continue;
     const form = `${part.type} (${part.data ? (part.mediaType ?? 'no media type') : 'by URL'})`;
     throw new ModelError(
       'badRequest',

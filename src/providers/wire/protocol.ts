@@ -10,5 +10,5 @@ export interface WireRequest {
   reader(onDelta: OnDelta): Reader<ModelResponse>;
 }
 
-/** Writes the requests of one model in one wire format. It keeps the JSON of every message and tool list it has seen. */
+/** Writes the requests of one model in one wire format. It keeps the JSON of each message and tool list. */
 export type Protocol = (plan: Plan) => WireRequest;

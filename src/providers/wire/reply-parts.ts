@@ -19,7 +19,8 @@ export function cutShort(): Failure {
 }
 
 export function limitParts(size: number): void {
-  if (size >= MAX_PARTS) throw new Failure('badResponse', `sent a reply of more than ${MAX_PARTS} parts.`, { final: true });
+  if (size >= MAX_PARTS)
+    throw new Failure('badResponse', `sent a reply of more than ${MAX_PARTS} parts.`, { final: true });
 }
 
 /** Gives each call of one reply an id of its own, since some servers send none and some repeat one. */

@@ -15,11 +15,13 @@ export function without(object: Fields, keys: readonly string[]): Fields {
 /** A copy in which `change` has been applied to every subschema, innermost first. */
 export function rewrite(schema: JsonSchema, change: (node: JsonSchema) => JsonSchema): JsonSchema {
   const child = (value: unknown): unknown => (isFields(value) ? rewrite(value, change) : value);
-  return change(mapValues(schema, (value, key) => {
-    if (MAPS.includes(key)) return mapValues(fields(value), child);
-    if (!CHILDREN.includes(key)) return value;
-    return Array.isArray(value) ? value.map(child) : child(value);
-  }));
+  return change(
+    mapValues(schema, (value, key) => {
+      if (MAPS.includes(key)) return mapValues(fields(value), child);
+      if (!CHILDREN.includes(key)) return value;
+      return Array.isArray(value) ? value.map(child) : child(value);
+    }),
+  );
 }
 
 export function hasType(node: JsonSchema, type: string): boolean {
@@ -34,7 +36,7 @@ export function resolveRef(root: JsonSchema, ref: unknown): JsonSchema | undefin
   return Object.hasOwn(definitions, name) ? fields(definitions[name]) : undefined;
 }
 
-/** Keywords that the provider refuses are told to the model in words. Heddle validates the reply against all of them. */
+/** Keywords that the provider refuses are told to the model in words. The reply is still validated against them. */
 export function demote(node: JsonSchema, keywords: readonly string[]): JsonSchema {
   const present = keywords.filter((keyword) => keyword in node);
   if (present.length === 0) return node;
@@ -42,10 +44,12 @@ export function demote(node: JsonSchema, keywords: readonly string[]): JsonSchem
   return { ...without(node, present), description: `${text(node.description)} (${rules})`.trim() };
 }
 
-/** Changes only what no provider takes in a tool's parameters: a root that is no plain object, an array without items. */
+/** Changes only what providers refuse in parameters: a root that is no plain object, an array without items. */
 export function portableSchema(schema: JsonSchema): JsonSchema {
   const branches = [schema.anyOf, schema.oneOf, schema.allOf].flatMap(list).map(fields);
-  const inherited = branches.flatMap((branch) => Object.entries(fields((resolveRef(schema, branch.$ref) ?? branch).properties)));
+  const inherited = branches.flatMap((branch) =>
+    Object.entries(fields((resolveRef(schema, branch.$ref) ?? branch).properties)),
+  );
   const properties = new Map<string, unknown>();
   // Where branches disagree about a property, the description carries what each of them says.
   for (const [name, property] of inherited) properties.set(name, properties.has(name) ? {} : property);
@@ -59,8 +63,13 @@ export function portableSchema(schema: JsonSchema): JsonSchema {
 
 export function geminiSchema(schema: JsonSchema): JsonSchema {
   return rewrite(portableSchema(schema), (node) => {
-    const plain = demote(without(node, ['$schema', 'const', 'discriminator', 'examples']), ['exclusiveMinimum', 'exclusiveMaximum']);
+    const plain = demote(without(node, ['$schema', 'const', 'discriminator', 'examples']), [
+      'exclusiveMinimum',
+      'exclusiveMaximum',
+    ]);
     if (!('const' in node)) return plain;
-    return typeof node.const === 'string' ? { type: 'string', ...plain, enum: [node.const] } : demote({ ...plain, const: node.const }, ['const']);
+    return typeof node.const === 'string'
+      ? { type: 'string', ...plain, enum: [node.const] }
+      : demote({ ...plain, const: node.const }, ['const']);
   });
 }

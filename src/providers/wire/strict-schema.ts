@@ -3,8 +3,19 @@ import { type Fields, fields, isFields, list, memoize, text } from './json';
 import { demote, hasType, mapValues, resolveRef, rewrite, without } from './schemas';
 
 const STRUCTURE = [
-  'type', 'properties', 'required', 'additionalProperties', 'items', 'anyOf', 'enum', 'const', '$ref', '$defs',
-  'definitions', 'description', 'title',
+  'type',
+  'properties',
+  'required',
+  'additionalProperties',
+  'items',
+  'anyOf',
+  'enum',
+  'const',
+  '$ref',
+  '$defs',
+  'definitions',
+  'description',
+  'title',
 ];
 const BOUNDS = ['minimum', 'maximum', 'exclusiveMinimum', 'exclusiveMaximum', 'multipleOf', 'minItems', 'maxItems'];
 const NOTES = ['default', 'examples', 'minLength', 'maxLength', 'uniqueItems', 'pattern', 'format', 'deprecated'];
@@ -19,9 +30,13 @@ function closed(schema: JsonSchema, enforced: readonly string[], finish: (node: 
   const result = rewrite(schema, (original) => {
     const { oneOf, ...rest } = without(original, ['$schema', 'discriminator']);
     const kept = FORMATS.includes(text(rest.format)) ? [...enforced, 'format'] : enforced;
-    let node = demote(oneOf ? { ...rest, anyOf: oneOf } : rest, [...BOUNDS, ...NOTES].filter((key) => !kept.includes(key)));
+    let node = demote(
+      oneOf ? { ...rest, anyOf: oneOf } : rest,
+      [...BOUNDS, ...NOTES].filter((key) => !kept.includes(key)),
+    );
 
-    possible &&= !(oneOf && rest.anyOf) && Object.keys(node).every((key) => STRUCTURE.includes(key) || kept.includes(key));
+    possible &&=
+      !(oneOf && rest.anyOf) && Object.keys(node).every((key) => STRUCTURE.includes(key) || kept.includes(key));
     if (node.$ref) {
       possible &&= resolveRef(schema, node.$ref) !== undefined;
       // A reference may have no other keyword beside it.
@@ -35,8 +50,12 @@ function closed(schema: JsonSchema, enforced: readonly string[], finish: (node: 
     if (!hasType(node, 'object')) return node;
 
     const properties = fields(node.properties);
-    possible &&= node.additionalProperties === false || (node.additionalProperties === undefined && Object.keys(properties).length > 0);
-    possible &&= Object.values(properties).every(isFields) && list(node.required).every((name) => Object.hasOwn(properties, text(name)));
+    possible &&=
+      node.additionalProperties === false ||
+      (node.additionalProperties === undefined && Object.keys(properties).length > 0);
+    possible &&=
+      Object.values(properties).every(isFields) &&
+      list(node.required).every((name) => Object.hasOwn(properties, text(name)));
     node = { ...node, properties, additionalProperties: false };
     return finish(node);
   });
@@ -57,7 +76,12 @@ function nullable(node: JsonSchema): JsonSchema {
 
 function depthOf(node: unknown): number {
   const { properties, items, anyOf, $defs } = fields(node);
-  const children = [...Object.values(fields(properties)), ...Object.values(fields($defs)), ...list(anyOf), ...(items ? [items] : [])];
+  const children = [
+    ...Object.values(fields(properties)),
+    ...Object.values(fields($defs)),
+    ...list(anyOf),
+    ...(items ? [items] : []),
+  ];
   return (properties ? 1 : 0) + children.reduce<number>((deepest, child) => Math.max(deepest, depthOf(child)), 0);
 }
 
@@ -67,7 +91,9 @@ export const openaiStrict = memoize((schema: JsonSchema): JsonSchema | null => {
   let values = 0;
   const strict = closed(schema, BOUNDS, (node) => {
     const required = new Set(list(node.required));
-    const all = mapValues(fields(node.properties), (value, name) => (required.has(name) ? value : nullable(fields(value))));
+    const all = mapValues(fields(node.properties), (value, name) =>
+      required.has(name) ? value : nullable(fields(value)),
+    );
     properties += Object.keys(all).length;
     return { ...node, properties: all, required: Object.keys(all) };
   });
@@ -121,7 +147,11 @@ export function restoreAbsence(value: unknown, node: JsonSchema, root: JsonSchem
   if (!shape) return value;
   const properties = fields(shape.properties);
   const meant = Object.entries(value).filter(([name, item]) => {
-    return item !== null || list(shape.required).includes(name) || shapesOf(fields(properties[name]), root, new Set()).some(allowsNull);
+    return (
+      item !== null ||
+      list(shape.required).includes(name) ||
+      shapesOf(fields(properties[name]), root, new Set()).some(allowsNull)
+    );
   });
   return Object.fromEntries(meant.map(([name, item]) => [name, restoreAbsence(item, fields(properties[name]), root)]));
 }
@@ -134,10 +164,13 @@ function shapesOf(node: JsonSchema, root: JsonSchema, seen: Set<JsonSchema>): Js
 }
 
 function fits(value: Fields, { properties }: JsonSchema): boolean {
-  return isFields(properties) && Object.entries(value).every(([name, item]) => {
-    if (!Object.hasOwn(properties, name)) return false;
-    const property = fields(properties[name]);
-    const allowed = 'const' in property ? [property.const] : property.enum;
-    return item === null || !allowed || list(allowed).includes(item);
-  });
+  return (
+    isFields(properties) &&
+    Object.entries(value).every(([name, item]) => {
+      if (!Object.hasOwn(properties, name)) return false;
+      const property = fields(properties[name]);
+      const allowed = 'const' in property ? [property.const] : property.enum;
+      return item === null || !allowed || list(allowed).includes(item);
+    })
+  );
 }

@@ -14,7 +14,10 @@ const BEGIN: Message = { role: 'user', parts: [say('Begin.')] };
 const CONTINUE: Message = { role: 'user', parts: [say('Continue.')] };
 const NOTED: Message = { role: 'assistant', parts: [say('Noted.')] };
 
-const asUserTurn = memoize(({ parts }: Message): Message => ({ role: 'user', parts: [say('[System message]'), ...parts] }));
+const asUserTurn = memoize(({ parts }: Message): Message => ({
+  role: 'user',
+  parts: [say('[System message]'), ...parts],
+}));
 
 /** A turn that needs no repair keeps its identity from request to request, and with it the JSON written for it. */
 export function historyTidier(profile: Profile): (messages: readonly Message[]) => History {
@@ -33,7 +36,9 @@ export function historyTidier(profile: Profile): (messages: readonly Message[]) 
         let end = at + 1;
         while (end < cleaned.length && cleaned[end].turn?.role !== 'assistant') end++;
         const next = cleaned.slice(at + 1, end);
-        const ids = calls.map((call) => claimId(call.id, hasValidIds(cleaned[at]) || profile.callId.test(call.id), used));
+        const ids = calls.map((call) =>
+          claimId(call.id, hasValidIds(cleaned[at]) || profile.callId.test(call.id), used),
+        );
         addExchange(turns, turn, calls, ids, next);
         at = end - 1;
         continue;
@@ -58,7 +63,13 @@ function claimId(id: string, valid: boolean, used: Set<string>): string {
 }
 
 /** Adds calls, then one result for each in order, then whatever else came before the next assistant turn. */
-function addExchange(turns: Turns, turn: Message, calls: readonly ToolCallPart[], ids: string[], next: Cleaned[]): void {
+function addExchange(
+  turns: Turns,
+  turn: Message,
+  calls: readonly ToolCallPart[],
+  ids: string[],
+  next: Cleaned[],
+): void {
   const first = next[0]?.results;
   const sound =
     first?.parts.length === calls.length &&
@@ -73,9 +84,15 @@ function addExchange(turns: Turns, turn: Message, calls: readonly ToolCallPart[]
     for (const result of next.flatMap(({ results }): readonly ToolResult[] => results?.parts ?? [])) {
       if (!waiting.get(result.id)?.push(result)) waiting.set(result.id, [result]);
     }
-    const answers = calls.map((call, index) => ({ ...(waiting.get(call.id)?.shift() ?? missing(call)), id: ids[index] }));
+    const answers = calls.map((call, index) => ({
+      ...(waiting.get(call.id)?.shift() ?? missing(call)),
+      id: ids[index],
+    }));
     let index = 0;
-    turns.add({ ...turn, parts: turn.parts.map((part) => (part.type === 'toolCall' ? { ...part, id: ids[index++] } : part)) });
+    turns.add({
+      ...turn,
+      parts: turn.parts.map((part) => (part.type === 'toolCall' ? { ...part, id: ids[index++] } : part)),
+    });
     turns.add({ role: 'tool', parts: answers });
     const orphans = [...waiting.values()].flat();
     if (orphans.length > 0) turns.add({ role: 'user', parts: orphans.flatMap(retell) });
@@ -102,10 +119,12 @@ class Turns {
   add(turn: Message): void {
     const { order } = this.profile;
     const last = this.all.at(-1);
-    if (turn.role === 'system' && (order !== 'free' || turn.parts.some((part) => part.type !== 'text'))) turn = asUserTurn(turn);
+    if (turn.role === 'system' && (order !== 'free' || turn.parts.some((part) => part.type !== 'text')))
+      turn = asUserTurn(turn);
 
     if (turn.role === 'user' && last?.role === 'user' && order !== 'free') {
-      if (last.parts !== this.joined) this.all[this.all.length - 1] = { role: 'user', parts: (this.joined = [...last.parts]) };
+      if (last.parts !== this.joined)
+        this.all[this.all.length - 1] = { role: 'user', parts: (this.joined = [...last.parts]) };
       for (const part of turn.parts) this.joined.push(part);
       return;
     }

@@ -43,7 +43,11 @@ export async function providerServer() {
     const next = script.shift() ?? 'OK';
     if (typeof next === 'function') return next(response, body);
     if (!protocol) return json({ error: { message: `No such path: ${path}` } }, 404)(response, body);
-    const reply = protocol.render(typeof next === 'string' ? { text: next } : next, { provider, body, serial: ++serial });
+    const reply = protocol.render(typeof next === 'string' ? { text: next } : next, {
+      provider,
+      body,
+      serial: ++serial,
+    });
     (Array.isArray(reply) ? events(reply) : json(reply))(response, body);
   });
   await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));

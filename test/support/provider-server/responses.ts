@@ -2,7 +2,11 @@ import { checkArguments, checkParameters, checkSampling, checkStrict, demand, NA
 import { argumentsOf, pieces } from './script';
 
 export function check(body) {
-  onlyKeys(body, 'model input instructions tools tool_choice stream store include temperature top_p max_output_tokens text reasoning service_tier');
+  onlyKeys(
+    body,
+    'model input instructions tools tool_choice stream store include temperature top_p ' +
+      'max_output_tokens text reasoning service_tier',
+  );
   checkSampling(body, body.reasoning?.effort);
   demand(!(body.max_output_tokens < 16), "Invalid 'max_output_tokens': integer below minimum value.");
   demand(!body.tool_choice || body.tools?.length > 0, "'tool_choice' needs 'tools'.");
@@ -22,7 +26,10 @@ export function check(body) {
     const [, serial, position] = /_(\d+)_(\d+)$/.exec(item.id ?? '') ?? [];
     if (item.type === 'reasoning') {
       demand(item.encrypted_content === `sealed for ${body.model}`, 'The encrypted content could not be verified.');
-      demand(body.input[at + 1]?.id?.endsWith(`_${serial}_1`), "Item of type 'reasoning' was provided without its required following item.");
+      demand(
+        body.input[at + 1]?.id?.endsWith(`_${serial}_1`),
+        "Item of type 'reasoning' was provided without its required following item.",
+      );
     } else if (position === '1') {
       demand(body.input[at - 1]?.id === `rs_${serial}_0`, "Item was provided without its required 'reasoning' item.");
     }
@@ -31,9 +38,13 @@ export function check(body) {
       checkArguments(item.arguments);
       open.add(item.call_id);
     }
-    if (item.type === 'function_call_output') demand(open.delete(item.call_id), 'No tool call found for function call output.');
+    if (item.type === 'function_call_output')
+      demand(open.delete(item.call_id), 'No tool call found for function call output.');
     for (const part of [item.content, item.output].filter(Array.isArray).flat()) {
-      demand((item.role === 'assistant' ? /^output_text$/ : /^input_(text|image|file)$/).test(part.type), `Invalid value: '${part.type}'.`);
+      demand(
+        (item.role === 'assistant' ? /^output_text$/ : /^input_(text|image|file)$/).test(part.type),
+        `Invalid value: '${part.type}'.`,
+      );
     }
   });
   demand(open.size === 0, 'No tool output found for function call.');
@@ -48,7 +59,13 @@ export function render(reply, { body, serial }) {
   }
   if (reply.text !== undefined) {
     const content = [{ type: 'output_text', text: reply.text, annotations: [] }];
-    output.push({ type: 'message', id: id('msg'), role: 'assistant', phase: reply.toolCalls ? 'commentary' : 'final_answer', content });
+    output.push({
+      type: 'message',
+      id: id('msg'),
+      role: 'assistant',
+      phase: reply.toolCalls ? 'commentary' : 'final_answer',
+      content,
+    });
   }
   for (const [index, call] of (reply.toolCalls ?? []).entries()) {
     const call_id = call.id ?? `call_${serial}_${index}`;
@@ -67,11 +84,19 @@ export function render(reply, { body, serial }) {
     },
   };
   if (!body.stream) return response;
-  const kinds = { reasoning: 'reasoning_summary_text', message: 'output_text', function_call: 'function_call_arguments' };
+  const kinds = {
+    reasoning: 'reasoning_summary_text',
+    message: 'output_text',
+    function_call: 'function_call_arguments',
+  };
   return [
     { type: 'response.created', response: { status: 'in_progress', output: [] } },
     ...output.flatMap((item, output_index) => [
-      { type: 'response.output_item.added', output_index, item: { ...item, arguments: '', content: [], encrypted_content: 'unfinished' } },
+      {
+        type: 'response.output_item.added',
+        output_index,
+        item: { ...item, arguments: '', content: [], encrypted_content: 'unfinished' },
+      },
       ...pieces(item.arguments ?? (item.content ?? item.summary)[0].text).map((delta) => {
         return { type: `response.${kinds[item.type]}.delta`, item_id: item.id, output_index, delta };
       }),

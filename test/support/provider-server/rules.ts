@@ -26,19 +26,25 @@ export function subschemas(node) {
 
 export function checkParameters(schema) {
   demand(schema?.type === 'object', "Invalid schema: it must have type 'object'.");
-  for (const key of ['anyOf', 'oneOf', 'allOf', 'not']) demand(!schema[key], `Invalid schema: ${key} at the top level.`);
-  for (const node of subschemas(schema)) demand(node.type !== 'array' || node.items, 'Invalid schema: array without items.');
+  for (const key of ['anyOf', 'oneOf', 'allOf', 'not'])
+    demand(!schema[key], `Invalid schema: ${key} at the top level.`);
+  for (const node of subschemas(schema))
+    demand(node.type !== 'array' || node.items, 'Invalid schema: array without items.');
 }
 
 export function checkStrict(schema, vendor: 'openai' | 'anthropic') {
   checkParameters(schema);
-  const banned = 'oneOf allOf not if patternProperties propertyNames prefixItems uniqueItems contains minProperties'.split(' ');
+  const banned =
+    'oneOf allOf not if patternProperties propertyNames prefixItems uniqueItems contains minProperties'.split(' ');
   if (vendor === 'anthropic') banned.push('minimum', 'maximum', 'minLength', 'maxLength', 'maxItems', 'multipleOf');
   for (const node of subschemas(schema)) {
     for (const key of banned) demand(!(key in node), `Invalid schema: '${key}' is not permitted.`);
     demand(node.type || node.anyOf || node.$ref, "Invalid schema: it must have a 'type' key.");
     demand(!node.$ref || Object.keys(node).length === 1, 'Invalid schema: $ref cannot have keywords.');
-    demand(vendor === 'openai' || (node.$ref !== '#' && !(node.anyOf && node.type)), 'Invalid schema: unsupported shape.');
+    demand(
+      vendor === 'openai' || (node.$ref !== '#' && !(node.anyOf && node.type)),
+      'Invalid schema: unsupported shape.',
+    );
     if (![node.type].flat().includes('object')) continue;
     demand(node.additionalProperties === false, "Invalid schema: 'additionalProperties' must be false.");
     const optional = Object.keys(node.properties).filter((key) => !node.required?.includes(key));
@@ -58,7 +64,10 @@ export function checkArguments(text) {
 
 export function checkSampling(body, effort) {
   const reasons = /^(o\d|gpt-5(-|$)|gpt-5\.[5-9]|gpt-6)/.test(body.model) || (effort && effort !== 'none');
-  demand(!reasons || (body.temperature === undefined && body.top_p === undefined), "Unsupported parameter: 'temperature'.");
+  demand(
+    !reasons || (body.temperature === undefined && body.top_p === undefined),
+    "Unsupported parameter: 'temperature'.",
+  );
   demand(!effort || !body.model.startsWith('gpt-4'), "Unsupported parameter: 'reasoning.effort'.");
   demand(effort !== 'none' || !/astra|^o\d|^gpt-5(-|$)/.test(body.model), "Unsupported value: 'none'.");
 }

@@ -25,11 +25,14 @@ export function pieces(text = ''): string[] {
 
 export function toEvents(events: unknown[]): string {
   const named = (event) => (typeof event?.type === 'string' ? `event: ${event.type}\n` : '');
-  return events.map((event) => `${named(event)}data: ${typeof event === 'string' ? event : JSON.stringify(event)}\n\n`).join('');
+  return events
+    .map((event) => `${named(event)}data: ${typeof event === 'string' ? event : JSON.stringify(event)}\n\n`)
+    .join('');
 }
 
 export function json(body: unknown, status = 200, headers = {}): RawReply {
-  return (response) => response.writeHead(status, { 'content-type': 'application/json', ...headers }).end(JSON.stringify(body));
+  return (response) =>
+    response.writeHead(status, { 'content-type': 'application/json', ...headers }).end(JSON.stringify(body));
 }
 
 /** An error that may be retried at once. */
