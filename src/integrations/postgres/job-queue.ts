@@ -42,7 +42,8 @@ export class JobQueue {
     boss.on('error', warn);
     const queue = new JobQueue(boss);
     try {
-      await boss.start();
+      // Now and then pg-boss loses the race to create its schema, and finds it there on the next try.
+      await boss.start({ attempts: 3 });
       await boss.createQueue(QUEUE, QUEUE_OPTIONS);
     } catch (error) {
       await queue.close();

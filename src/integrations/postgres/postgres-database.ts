@@ -18,7 +18,8 @@ export interface PostgresConnection {
 
 export const PACKAGES = 'pg pg-boss@12';
 const OUTAGE_MS = 60_000;
-const POOL_SETTINGS = { keepAlive: true, keepAliveInitialDelayMillis: 10_000, connectionTimeoutMillis: 10_000 };
+// Without timeouts, a server that vanishes in a failover would hold each query for as long as TCP keeps trying.
+const POOL_SETTINGS = { keepAlive: true, connectionTimeoutMillis: 10_000, query_timeout: 30_000 };
 const SCHEMA_NAME = /^[a-z_][a-z0-9_]{0,39}$/;
 
 // The timeout frees the locks of a process that froze inside a transaction.
