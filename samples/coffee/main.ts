@@ -16,7 +16,8 @@ async function main() {
 
 async function order(app: HeddleApp, drink: string) {
   for await (const event of app.agent(Barista).stream(drink)) {
-    if (event.type === 'planCreationCompleted') console.log(`  plan: ${event.plan.actions.join(', ')} (cost ${event.plan.cost})`);
+    if (event.type === 'planCreationCompleted')
+      console.log(`  plan: ${event.plan.actions.join(', ')} (cost ${event.plan.cost})`);
     if (event.type === 'stepExecutionCompleted') console.log(`  did ${event.action}`);
     if (event.type === 'actionSetAside') console.log(`  ${event.action} ${event.why}`);
     if (event.type === 'agentCompleted') console.log(`  ${event.output}`);

@@ -4,7 +4,12 @@ import { AppModule, GuitarTeacher } from './app';
 
 async function main() {
   const model = sampleModel([
-    { json: { goal: 'A first lesson', steps: ['Choose a warm-up', 'Look up one easy chord', 'Pick a strumming pattern'] } },
+    {
+      json: {
+        goal: 'A first lesson',
+        steps: ['Choose a warm-up', 'Look up one easy chord', 'Pick a strumming pattern'],
+      },
+    },
     'Pluck each open string four times.',
     { toolCalls: [{ name: 'frets', args: { chord: 'Em' } }] },
     'Em is 022000, and needs two fingers.',
@@ -16,7 +21,8 @@ async function main() {
   for await (const event of app.agent(GuitarTeacher).stream(process.argv[2] ?? 'Give me my first guitar lesson.')) {
     if (event.type === 'planCreationCompleted') console.log(`Goal: ${event.plan.goal}`);
     if (event.type === 'stepExecutionStarting') console.log(`Step: ${event.action}`);
-    if (event.type === 'toolCallCompleted') console.log(`  ${event.toolName} ${JSON.stringify(event.toolArgs)}: ${event.result}`);
+    if (event.type === 'toolCallCompleted')
+      console.log(`  ${event.toolName} ${JSON.stringify(event.toolArgs)}: ${event.result}`);
     if (event.type === 'textDelta') process.stdout.write(event.text);
   }
   console.log();

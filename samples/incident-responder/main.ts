@@ -24,7 +24,8 @@ async function main() {
 /** Prints what the run does until it ends or needs a person. */
 async function follow(run: Run<string>) {
   for await (const event of run.events()) {
-    if (event.type === 'planCreationCompleted') console.log(`Plan for "${event.plan.goal}": ${event.plan.actions.join(', ')}`);
+    if (event.type === 'planCreationCompleted')
+      console.log(`Plan for "${event.plan.goal}": ${event.plan.actions.join(', ')}`);
     if (event.type === 'stepExecutionCompleted') console.log(`  did ${event.action}`);
     if (event.type === 'actionSetAside') console.log(`  ${event.action} ${event.why}`);
   }

@@ -41,8 +41,11 @@ type ActionMethod<State> = (state: State, ctx: RunContext) => Returned<State> | 
 
 export const actionMetadata = new MemberMetadata<ActionOptions>();
 
-/** Offers a method to the planner. It takes the state, and returns the fields that changed, or nothing for "as believed". */
+/** Offers a method to the planner. It returns the fields of the state that changed, or nothing for "as believed". */
 export function Action<Host, Key extends keyof Host>(options: NoInfer<ActionOptions<StateOf<Host[Key]>>>) {
-  return <Method extends ActionMethod<StateOf<Host[Key]>>>(host: Host, key: Key, _method: TypedPropertyDescriptor<Method>): void =>
-    actionMetadata.add(host as object, key, options as ActionOptions);
+  return <Method extends ActionMethod<StateOf<Host[Key]>>>(
+    host: Host,
+    key: Key,
+    _method: TypedPropertyDescriptor<Method>,
+  ): void => actionMetadata.add(host as object, key, options as ActionOptions);
 }

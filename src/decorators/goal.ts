@@ -18,5 +18,6 @@ export const goalMetadata = new MemberMetadata<GoalOptions>();
 
 /** Declares a goal. Once its condition holds, the method takes the state and returns the agent's output. */
 export function Goal<Host, Key extends keyof Host>(options: NoInfer<GoalOptions<StateOf<Host[Key]>>>) {
-  return (host: Host, key: Key, _method: PropertyDescriptor): void => goalMetadata.add(host as object, key, options as GoalOptions);
+  return (host: Host, key: Key, _method: PropertyDescriptor): void =>
+    goalMetadata.add(host as object, key, options as GoalOptions);
 }

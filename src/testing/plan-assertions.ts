@@ -34,7 +34,8 @@ export class PlanAssertions {
   private assert(holds: boolean, expectation: string): this {
     if (holds) return this;
     const { actions, goal, cost } = this.plan;
-    const details = `${goal === undefined ? '' : `, for the goal ${goal}`}${cost === undefined ? '' : `, at cost ${cost}`}`;
+    let details = goal === undefined ? '' : `, for the goal ${goal}`;
+    if (cost !== undefined) details += `, at cost ${cost}`;
     throw new AssertionError({ message: `Expected the plan ${expectation}, but it is ${list(actions)}${details}.` });
   }
 }

@@ -17,7 +17,14 @@ describe('after kill -9', () => {
     cleanups.push(() => rmSync(folder, { recursive: true }));
     const database = join(folder, 'runs.db');
     courier.log = join(folder, 'log');
-    const child = spawnSync(process.execPath, ['-r', './scripts/register.cjs', join(__dirname, 'courier.ts'), database, courier.log, action]);
+    const child = spawnSync(process.execPath, [
+      '-r',
+      './scripts/register.cjs',
+      join(__dirname, 'courier.ts'),
+      database,
+      courier.log,
+      action,
+    ]);
     expect([child.signal, String(child.stderr)]).toEqual(['SIGKILL', '']);
     writeFileSync(courier.log, '');
     const app = await open(database);
@@ -27,7 +34,7 @@ describe('after kill -9', () => {
     return { run: await app.findRun(id), effects, finished: { status: 'finished', output: `2 kg from ${child.pid}` } };
   }
 
-  test('an idempotent action starts again, with the state restored and no earlier action or search repeated', async () => {
+  test('an idempotent action starts again, on the restored state, with no action or search repeated', async () => {
     const { run, effects, finished } = await crashIn('send');
     expect(await run.outcome()).toEqual(finished);
     expect(effects()).toEqual(['send']);
@@ -58,10 +65,14 @@ test('the journal grows linearly, though each action returns the whole state and
   @Agent({ state: Ledger, maxIterations: 500 })
   class Clerk {
     @Action({ belief: ({ n }) => ({ n: n + 1 }) })
-    write(ledger) { return { ...ledger, n: ledger.n + 1, lines: [...ledger.lines, 'y'.repeat(100)] }; }
+    write(ledger) {
+      return { ...ledger, n: ledger.n + 1, lines: [...ledger.lines, 'y'.repeat(100)] };
+    }
 
     @Goal({ condition: ({ n, target }) => n === target })
-    done({ lines }) { return lines.length; }
+    done({ lines }) {
+      return lines.length;
+    }
   }
   const store = memoryStore();
   const app = await boot({ agents: [Clerk] }, { store });

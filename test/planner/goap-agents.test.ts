@@ -1,4 +1,14 @@
-import { Action, Agent, dryRun, Goal, MaxIterationsError, NoPlanError, RunCancelledError, Strategy, Tool } from 'heddle';
+import {
+  Action,
+  Agent,
+  dryRun,
+  Goal,
+  MaxIterationsError,
+  NoPlanError,
+  RunCancelledError,
+  Strategy,
+  Tool,
+} from 'heddle';
 import { executedPlan, mockModel } from 'heddle/testing';
 import { boot, calling, collect, forever } from '../support/boot';
 
@@ -42,14 +52,22 @@ describe('the loop', () => {
   test('plans once while beliefs hold, with an event for each phase', async () => {
     const { events } = await agentOf({ first: [{ ...first, description: 'Start' }], second: [second] }, wantB);
     const all = (await events()).filter(({ type }) => /^(plan|step)/.test(type));
-    const step = ['stepExecutionStarting', 'stepExecutionCompleted', 'planCompletionEvaluationStarting', 'planCompletionEvaluationCompleted'];
+    const step = [
+      'stepExecutionStarting',
+      'stepExecutionCompleted',
+      'planCompletionEvaluationStarting',
+      'planCompletionEvaluationCompleted',
+    ];
     expect(all.map(({ type }) => type)).toEqual(['planCreationStarting', 'planCreationCompleted', ...step, ...step]);
     expect(all[1].plan).toEqual({ actions: ['first', 'second'], cost: 2, goal: 'done' });
     expect(all.slice(2, 4)).toMatchObject([{ action: 'first', description: 'Start' }, { changed: ['a'] }]);
   });
 
   test('keeps the plan when an action also changes something that does not matter', async () => {
-    const actions = { first: [first, () => ({ a: true, note: 'x' })], second: [{ ...second, precondition: (s) => s.a }] };
+    const actions = {
+      first: [first, () => ({ a: true, note: 'x' })],
+      second: [{ ...second, precondition: (s) => s.a }],
+    };
     expect(await (await agentOf(actions, wantB)).plans()).toEqual([['first', 'second']]);
   });
 
@@ -58,7 +76,11 @@ describe('the loop', () => {
     ['a function', { precondition: (s) => s.a && !s.note }],
     ['a cost', { cost: (s) => (s.note ? 9 : 1) }],
   ])('plans again when a surprise matters to %s', async (_what, twist) => {
-    const actions = { first: [first, () => ({ a: true, note: 'x' })], second: [{ ...second, ...twist }], dear: [{ ...second, cost: 5 }] };
+    const actions = {
+      first: [first, () => ({ a: true, note: 'x' })],
+      second: [{ ...second, ...twist }],
+      dear: [{ ...second, cost: 5 }],
+    };
     expect(await (await agentOf(actions, wantB)).plans()).toEqual([['first', 'second'], ['dear']]);
   });
 
@@ -70,7 +92,10 @@ describe('the loop', () => {
 
   test('what an action changes in place counts, and concurrent runs share nothing', async () => {
     const { agent } = await agentOf({ first: [first, (state) => void state.list.push(state.input)] }, wantA);
-    expect(await Promise.all([agent.run('x'), agent.run('y')])).toMatchObject([{ a: true, list: ['x'] }, { list: ['y'] }]);
+    expect(await Promise.all([agent.run('x'), agent.run('y')])).toMatchObject([
+      { a: true, list: ['x'] },
+      { list: ['y'] },
+    ]);
   });
 
   test('maxIterations is checked before the step', async () => {
@@ -86,7 +111,9 @@ describe('the loop', () => {
   });
 
   test('timers run during a long search, and an abort ends it', async () => {
-    const { agent } = await agentOf({ count: [{ belief: (s) => ({ n: s.n + 1 }) }] }, wantA, { search: { timeoutMs: 50_000 } });
+    const { agent } = await agentOf({ count: [{ belief: (s) => ({ n: s.n + 1 }) }] }, wantA, {
+      search: { timeoutMs: 50_000 },
+    });
     await expect(agent.run('in', { signal: AbortSignal.timeout(30) })).rejects.toThrow(RunCancelledError);
   });
 });
@@ -108,7 +135,10 @@ describe('an action that lets the run down', () => {
     const run = await agent.start('in');
     const { error } = await run.outcome();
     expect(error).toBeInstanceOf(NoPlanError);
-    expect(error).toMatchObject({ setAside: [{ action: 'second', why: 'threw "Broken"' }], cause: { message: 'Broken' } });
+    expect(error).toMatchObject({
+      setAside: [{ action: 'second', why: 'threw "Broken"' }],
+      cause: { message: 'Broken' },
+    });
     expect(error.message).toMatch(/^Planner has no way left: "second" threw "Broken"[^]*nothing provides b = true/);
     await run.retry();
     expect((await run.outcome()).status).toBe('failed');
@@ -135,7 +165,10 @@ describe('an action that lets the run down', () => {
 
 describe('several goals', () => {
   const chain = { first: [first], second: [second], third: [third] };
-  const goals = (...values) => Object.fromEntries(['a', 'b', 'c'].map((fact, i) => [`${fact}Goal`, { condition: { [fact]: true }, value: values[i] }]));
+  const goals = (...values) =>
+    Object.fromEntries(
+      ['a', 'b', 'c'].map((fact, i) => [`${fact}Goal`, { condition: { [fact]: true }, value: values[i] }]),
+    );
 
   test.each([
     [[], 'aGoal'],
@@ -149,7 +182,10 @@ describe('several goals', () => {
 
   test('a run reaches the goal that it asks for, past those on the way', async () => {
     const { app, agent, events } = await agentOf(chain, goals(9));
-    expect(executedPlan(await events({ goal: 'cGoal' }))).toEqual({ actions: ['first', 'second', 'third'], goal: 'cGoal' });
+    expect(executedPlan(await events({ goal: 'cGoal' }))).toEqual({
+      actions: ['first', 'second', 'third'],
+      goal: 'cGoal',
+    });
     expect((await dryRun(app, 'Planner', 'in', { goal: 'bGoal' })).cost).toBe(2);
     await expect(agent.run('in', { goal: 'd' })).rejects.toThrow('Ask for one of: aGoal, bGoal, cGoal');
   });
@@ -157,11 +193,15 @@ describe('several goals', () => {
   test('the goal asked for is not passed on to a sub-agent', async () => {
     @Agent({ state: World })
     class Inner {
-      @Goal({ condition: {} }) idle() { return 'idle'; }
+      @Goal({ condition: {} }) idle() {
+        return 'idle';
+      }
     }
     @Agent()
     class Outer {
-      @Strategy() go(input, ctx) { return ctx.runAgent(Inner, input); }
+      @Strategy() go(input, ctx) {
+        return ctx.runAgent(Inner, input);
+      }
     }
     expect(await (await boot({ agents: [Inner, Outer] })).agent(Outer).run('in', { goal: 'other' })).toBe('idle');
   });
@@ -171,7 +211,9 @@ test('an action streams, and pauses for the approval of a tool', async () => {
   const paid = jest.fn();
   @Agent({ state: World })
   class Payer {
-    @Tool({ approval: true }) pay() { paid(); }
+    @Tool({ approval: true }) pay() {
+      paid();
+    }
 
     @Action({ belief: { a: true }, idempotent: true })
     async settle(_state, ctx) {
@@ -179,7 +221,9 @@ test('an action streams, and pauses for the approval of a tool', async () => {
       return { a: true, note: (await ctx.sendToolResults(results)).text };
     }
 
-    @Goal({ condition: { a: true } }) done(state) { return state.note; }
+    @Goal({ condition: { a: true } }) done(state) {
+      return state.note;
+    }
   }
   const app = await boot({ agents: [Payer] }, { model: mockModel([calling('pay'), 'All paid']) });
   const run = await app.agent(Payer).start('in');

@@ -25,9 +25,16 @@ describe('optimal plans, within a number of states that blind search would far e
     ['a rolling patch of 40 services', rollingPatch(40), 120, 300],
     ['Gripper with 8 balls', gripper(8), 23, 12_000],
     ['eight blocks', blocks(['adgb', 'hcfe'], ['abcdefgh']), 24, 10_000],
-    ['logistics', logistics(3, 4), 33, 10_000],
+    ['logistics', logistics(4, 8), 60, 20_000],
   ])('%s', (_name, problem, cost, maxStates) => {
     expect(goapPlan({ ...problem, limits: { maxStates } }).cost).toBe(cost);
+  });
+
+  test('prerequisites beside a counter that has no end', () => {
+    const { state, actions } = prerequisites(40);
+    const buy = { name: 'buy', precondition: (s) => s.n >= 3, belief: (s) => ({ n: s.n - 3, bought: true }) };
+    const limits = { maxStates: 20_000 };
+    expect(plan({ ...state, n: 0 }, [...actions, count, buy], { done: true, bought: true }, { limits }).cost).toBe(45);
   });
 
   test('pruned orderings still come out in declaration order', () => {
@@ -58,7 +65,11 @@ describe('states', () => {
   });
 
   test('values of different types differ', () => {
-    const actions = [{ name: 'text', belief: { v: '1' } }, { name: 'truth', belief: { v: true } }, { name: 'one', belief: { v: 1 } }];
+    const actions = [
+      { name: 'text', belief: { v: '1' } },
+      { name: 'truth', belief: { v: true } },
+      { name: 'one', belief: { v: 1 } },
+    ];
     expect(plan({ v: NaN }, actions, { v: 1 }).actions).toEqual(['one']);
   });
 
@@ -69,7 +80,10 @@ describe('states', () => {
         return this.n === 2;
       }
     }
-    const actions = [count, { name: 'seal', precondition: (tank) => tank.full, belief: (tank) => ({ [`seal${tank.n}`]: true }) }];
+    const actions = [
+      count,
+      { name: 'seal', precondition: (tank) => tank.full, belief: (tank) => ({ [`seal${tank.n}`]: true }) },
+    ];
     expect(plan(new Tank(), actions, (tank) => tank.seal2).actions).toEqual(['count', 'count', 'seal']);
   });
 });
@@ -91,12 +105,21 @@ describe('when there is no plan', () => {
 
   test('it shows actions that wait for each other, and goals that exclude each other', () => {
     const sell = { name: 'sell', precondition: { coffee: true }, belief: { beans: true } };
-    expect(failure(() => plan({}, [brew, sell], { coffee: true })).message).toMatch(/"sell", which provides it, can never run/);
-    const seesaw = [{ name: 'a', belief: { a: true, b: false } }, { name: 'b', belief: { a: false, b: true } }];
+    expect(failure(() => plan({}, [brew, sell], { coffee: true })).message).toMatch(
+      /"sell", which provides it, can never run/,
+    );
+    const seesaw = [
+      { name: 'a', belief: { a: true, b: false } },
+      { name: 'b', belief: { a: false, b: true } },
+    ];
     expect(failure(() => plan({}, seesaw, { a: true, b: true })).message).toMatch(/no order of the actions/);
   });
 
-  test.each([['maxStates', 5000], ['maxBytes', 1e6], ['timeoutMs', 20]])('an endless search gives up at %s', (limit, value) => {
+  test.each([
+    ['maxStates', 5000],
+    ['maxBytes', 1e6],
+    ['timeoutMs', 20],
+  ])('an endless search gives up at %s', (limit, value) => {
     const error = failure(() => plan({ n: 0 }, [count], { n: -1 }, { limits: { [limit]: value } }));
     expect(error).toMatchObject({ reason: 'gave-up', limit });
     expect(error.message).toContain(`${limit} = ${value}`);
@@ -146,7 +169,13 @@ test('a plan is drawn as Mermaid, and its text stays text', () => {
 test('each assertion on a plan fails with the plan in its message', () => {
   const subject = expectPlan({ actions: range(3).map(String), cost: 3, goal: 'end' });
   subject.toBe('0', '1', '2').toInclude('0', '2').toAvoid('3').toCost(3).toReach('end');
-  for (const [method, ...args] of [['toBe', '0', '1'], ['toInclude', '2', '0'], ['toAvoid', '1'], ['toCost', 2], ['toReach', 'x']]) {
+  for (const [method, ...args] of [
+    ['toBe', '0', '1'],
+    ['toInclude', '2', '0'],
+    ['toAvoid', '1'],
+    ['toCost', 2],
+    ['toReach', 'x'],
+  ]) {
     expect(() => subject[method](...args)).toThrow('but it is 0 -> 1 -> 2, for the goal end, at cost 3.');
   }
 });

@@ -9,8 +9,12 @@ const review = (replan, reason = 'Fine') => ({ json: { reason, replan } });
 async function start(strategy, script, options = {}) {
   @Agent({ strategy, systemPrompt: 'Be brief.', temperature: 0.3, ...options })
   class Worker {
-    @Tool() look() { return 'seen'; }
-    @Tool({ approval: true }) pay() { return 'paid'; }
+    @Tool() look() {
+      return 'seen';
+    }
+    @Tool({ approval: true }) pay() {
+      return 'paid';
+    }
   }
   const model = mockModel(script);
   const app = await boot({ agents: [Worker] }, { model });
@@ -18,10 +22,21 @@ async function start(strategy, script, options = {}) {
 }
 
 describe('llmPlanner', () => {
-  test('keeps the system prompt and parameters, uses tools in steps, and streams one answer to the whole task', async () => {
-    const { agent, requests } = await start(llmPlanner(), [plan('One', 'Two'), calling('look'), 'First', 'Second', 'The answer']);
+  test('keeps the system prompt and parameters, uses tools in steps, and streams one final answer', async () => {
+    const { agent, requests } = await start(llmPlanner(), [
+      plan('One', 'Two'),
+      calling('look'),
+      'First',
+      'Second',
+      'The answer',
+    ]);
     const events = await collect(agent.stream('The task'));
-    expect(events.filter(({ type }) => type === 'textDelta').map(({ text }) => text).join('')).toBe('The answer');
+    expect(
+      events
+        .filter(({ type }) => type === 'textDelta')
+        .map(({ text }) => text)
+        .join(''),
+    ).toBe('The answer');
     expect(executedPlan(events)).toEqual({ actions: ['One', 'Two'], goal: 'The goal' });
     for (const { messages, temperature } of requests) {
       expect([temperature, ...messages.slice(0, 2).map(textOf)]).toEqual([0.3, 'Be brief.', 'The task']);
@@ -32,13 +47,25 @@ describe('llmPlanner', () => {
   });
 
   test('answers at once if the plan has no steps, in the shape of "output"', async () => {
-    const { agent, requests } = await start(llmPlanner(), [plan(), { json: { n: 4 } }], { output: z.object({ n: z.number() }) });
+    const { agent, requests } = await start(llmPlanner(), [plan(), { json: { n: 4 } }], {
+      output: z.object({ n: z.number() }),
+    });
     expect(await agent.run('2 + 2')).toEqual({ n: 4 });
     expect(requests[1].messages.map(textOf)).toContain('2 + 2');
   });
 
   test('a critic reviews every step, the last too, and its reason leads to a new plan', async () => {
-    const script = [plan('One', 'Two'), 'a', review(false), 'b', review(true, 'Too thin'), plan('Three'), 'c', review(false), 'Done'];
+    const script = [
+      plan('One', 'Two'),
+      'a',
+      review(false),
+      'b',
+      review(true, 'Too thin'),
+      plan('Three'),
+      'c',
+      review(false),
+      'Done',
+    ];
     const { agent, requests } = await start(llmPlanner({ critic: true }), script);
     expect(executedPlan(await collect(agent.stream('Task'))).actions).toEqual(['One', 'Two', 'Three']);
     expect(requests[5].lastText).toMatch(/Too thin[^]*1\. One\n2\. Two/);
@@ -47,7 +74,13 @@ describe('llmPlanner', () => {
 
   test('assessPlan can ask for a new plan or end the work', async () => {
     const assessPlan = ({ state }) => (state.lastResult === 'bad' ? { replan: 'It was bad' } : 'done');
-    const { agent, requests } = await start(llmPlanner({ assessPlan }), [plan('A', 'B'), 'bad', plan('C', 'D'), 'good', 'Done']);
+    const { agent, requests } = await start(llmPlanner({ assessPlan }), [
+      plan('A', 'B'),
+      'bad',
+      plan('C', 'D'),
+      'good',
+      'Done',
+    ]);
     expect(executedPlan(await collect(agent.stream('Task'))).actions).toEqual(['A', 'C']);
     expect(requests[2].lastText).toContain('It was bad');
   });
@@ -76,7 +109,9 @@ describe('a planner of your own', () => {
   const spelling = {
     initialState: () => ({ word: '' }),
     buildPlan: ({ input, state }) => ({ actions: [...input.slice(state.word.length)] }),
-    executeStep: async (letter, { state }, ctx) => ({ word: state.word + (letter === '?' ? await ctx.ask('Which?') : letter) }),
+    executeStep: async (letter, { state }, ctx) => ({
+      word: state.word + (letter === '?' ? await ctx.ask('Which?') : letter),
+    }),
     assessPlan: ({ completed }) => (completed.length === 1 ? { replan: 'Just once' } : 'continue'),
     provideOutput: ({ state }) => state.word,
     idempotent: true,
@@ -90,8 +125,11 @@ describe('a planner of your own', () => {
     expect(buildPlan.mock.calls.map(([{ reason }]) => reason)).toEqual([undefined, 'Just once']);
   });
 
-  test.each(['initialState', 'buildPlan', 'executeStep', 'assessPlan'])('a wrong result from %s is named', async (phase) => {
-    const { agent } = await start(planner({ ...spelling, [phase]: () => true }), []);
-    await expect(agent.run('a')).rejects.toThrow(`${phase} of Worker returned true`);
-  });
+  test.each(['initialState', 'buildPlan', 'executeStep', 'assessPlan'])(
+    'a wrong result from %s is named',
+    async (phase) => {
+      const { agent } = await start(planner({ ...spelling, [phase]: () => true }), []);
+      await expect(agent.run('a')).rejects.toThrow(`${phase} of Worker returned true`);
+    },
+  );
 });

@@ -2,7 +2,15 @@ import fc from 'fast-check';
 import { goapPlan, NoPlanError } from 'heddle';
 import { asFunctions, range } from './problems';
 
-const VALUES = [[false, true], [false, true], ['x', 'y', 'z'], [0, 1, 2], [false, true], [false, true], [false, true]];
+const VALUES = [
+  [false, true],
+  [false, true],
+  ['x', 'y', 'z'],
+  [0, 1, 2],
+  [false, true],
+  [false, true],
+  [false, true],
+];
 const RUNS = Number(process.env.PLANNER_RUNS ?? 1200);
 
 const facts = (minLength, maxLength) =>
@@ -13,10 +21,13 @@ const facts = (minLength, maxLength) =>
 const problems = (costs) =>
   fc
     .record({
-      actions: fc.array(fc.record({ precondition: facts(0, 2), belief: facts(1, 2), cost: fc.constantFrom(...costs) }), {
-        minLength: 8,
-        maxLength: 22,
-      }),
+      actions: fc.array(
+        fc.record({ precondition: facts(0, 2), belief: facts(1, 2), cost: fc.constantFrom(...costs) }),
+        {
+          minLength: 8,
+          maxLength: 22,
+        },
+      ),
       condition: facts(2, 6),
     })
     .map(({ actions, condition }) => ({
@@ -26,7 +37,9 @@ const problems = (costs) =>
     }));
 
 const meets = (state, condition) =>
-  typeof condition === 'function' ? condition(state) : Object.keys(condition).every((key) => state[key] === condition[key]);
+  typeof condition === 'function'
+    ? condition(state)
+    : Object.keys(condition).every((key) => state[key] === condition[key]);
 const given = (part, state) => (typeof part === 'function' ? part(state) : part);
 
 /** Least cost (in exact tenths), then fewest free steps, then first in declaration order. */
@@ -83,7 +96,10 @@ describe('goapPlan returns the very plan that exhaustive search picks', () => {
 
   test('when some actions are functions', () => {
     const mixed = fc.tuple(problems(MIXED_COSTS), fc.integer({ min: 1, max: 5 }));
-    agrees(mixed.map(([problem, nth]) => asFunctions(problem, nth)), RUNS / 8);
+    agrees(
+      mixed.map(([problem, nth]) => asFunctions(problem, nth)),
+      RUNS / 8,
+    );
   });
 
   test('when preconditions, beliefs, costs and the goal each depend on the state', () => {
@@ -92,11 +108,13 @@ describe('goapPlan returns the very plan that exhaustive search picks', () => {
       { precondition: (state) => state.v0 || state.v2 === 'y' },
       { belief: (state) => ({ v3: (state.v3 + 1) % 3, v1: !state.v1 }) },
     ];
-    const twisted = fc.tuple(problems(MIXED_COSTS), fc.subarray(range(3)), fc.boolean()).map(([problem, used, either]) => ({
-      ...problem,
-      actions: problem.actions.map((action, index) => ({ ...action, ...(used.includes(index) && twists[index]) })),
-      goal: either ? { condition: (s) => meets(s, problem.goal.condition) || (s.v3 === 2 && s.v4) } : problem.goal,
-    }));
+    const twisted = fc
+      .tuple(problems(MIXED_COSTS), fc.subarray(range(3)), fc.boolean())
+      .map(([problem, used, either]) => ({
+        ...problem,
+        actions: problem.actions.map((action, index) => ({ ...action, ...(used.includes(index) && twists[index]) })),
+        goal: either ? { condition: (s) => meets(s, problem.goal.condition) || (s.v3 === 2 && s.v4) } : problem.goal,
+      }));
     agrees(twisted, RUNS / 8);
 
     // Too many states to list, so these are only solved once the planner has worked out what each function reads.
@@ -107,6 +125,25 @@ describe('goapPlan returns the very plan that exhaustive search picks', () => {
       ),
     );
     fc.assert(crowded, { seed: 4, numRuns: RUNS / 12 });
+  });
+
+  test('when a counter has no end', () => {
+    const withCounter = (problem, most, noise) => ({
+      ...problem,
+      state: { ...problem.state, n: 0 },
+      actions: [
+        ...range(noise).map((id) => ({ name: `n${id}`, belief: { [`n${id}`]: true }, cost: 0 })),
+        { name: 'earn', precondition: (s) => s.n < most, belief: (s) => ({ n: s.n + 1 }), cost: 1 },
+        { ...problem.actions[0], precondition: (s) => s.n >= 2 },
+        ...problem.actions.slice(1),
+      ],
+    });
+    const property = fc.property(problems(MIXED_COSTS), (problem) => {
+      const best = exhaustive(withCounter(problem, 3, 0));
+      fc.pre(best !== 'impossible');
+      expect(planned({ ...withCounter(problem, Infinity, 30), limits: { maxStates: 20_000 } })).toEqual(best);
+    });
+    fc.assert(property, { seed: 4, numRuns: RUNS / 24 });
   });
 
   test('whatever the heuristic claims', () => {

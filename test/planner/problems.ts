@@ -48,21 +48,49 @@ export function gripper(count: number): Problem {
       }
     }
   }
-  const unset = all(actions.flatMap(({ belief }) => Object.keys(belief)), false);
-  const state = { ...unset, a: true, left: true, right: true, ...all(balls.map((ball) => `${ball}@a`), true) };
-  return { state, actions, goal: { condition: all(balls.map((ball) => `${ball}@b`), true) } };
+  const unset = all(
+    actions.flatMap(({ belief }) => Object.keys(belief)),
+    false,
+  );
+  const state = {
+    ...unset,
+    a: true,
+    left: true,
+    right: true,
+    ...all(
+      balls.map((ball) => `${ball}@a`),
+      true,
+    ),
+  };
+  return {
+    state,
+    actions,
+    goal: {
+      condition: all(
+        balls.map((ball) => `${ball}@b`),
+        true,
+      ),
+    },
+  };
 }
 
 /** Each service must be stopped, patched and started again, which a heuristic that ignores undoing cannot see. */
 export function rollingPatch(count: number): Problem {
   const ids = range(count);
-  const up = all(ids.map((id) => `up${id}`), true);
+  const up = all(
+    ids.map((id) => `up${id}`),
+    true,
+  );
   const patched = ids.map((id) => `patched${id}`);
   return {
     state: { ...up, ...all(patched, false) },
     actions: [
       ...ids.map((id) => ({ name: `stop${id}`, precondition: { [`up${id}`]: true }, belief: { [`up${id}`]: false } })),
-      ...ids.map((id) => ({ name: `patch${id}`, precondition: { [`up${id}`]: false }, belief: { [patched[id]]: true } })),
+      ...ids.map((id) => ({
+        name: `patch${id}`,
+        precondition: { [`up${id}`]: false },
+        belief: { [patched[id]]: true },
+      })),
       ...ids.map((id) => ({ name: `start${id}`, precondition: { [`up${id}`]: false }, belief: { [`up${id}`]: true } })),
     ],
     goal: { condition: { ...up, ...all(patched, true) } },
@@ -91,7 +119,10 @@ export function blocks(from: string[], to: string[]): Problem {
       ];
     }),
   );
-  const tops = all(from.map((tower) => `clear-${tower.at(-1)}`), true);
+  const tops = all(
+    from.map((tower) => `clear-${tower.at(-1)}`),
+    true,
+  );
   return { state: { ...places(from), ...tops, empty: true }, actions, goal: { condition: places(to) } };
 }
 
@@ -112,7 +143,8 @@ export function logistics(cities: number, parcels: number): Problem {
       ]),
     ]),
   );
-  const depots = (shift: number) => Object.fromEntries(range(parcels).map((id) => [id, `depot${(id + shift) % cities}`]));
+  const depots = (shift: number) =>
+    Object.fromEntries(range(parcels).map((id) => [id, `depot${(id + shift) % cities}`]));
   const parked = Object.fromEntries(vehicles.map(({ name, stops }) => [name, stops[0]]));
   return { state: { ...parked, ...depots(0) }, actions, goal: { condition: depots(1) } };
 }
@@ -126,7 +158,9 @@ export function asFunctions(problem: Problem, nth = 1): Problem {
   return {
     ...problem,
     actions: problem.actions.map((action, index) =>
-      index % nth ? action : { ...action, precondition: test(action.precondition), belief: () => action.belief as State },
+      index % nth
+        ? action
+        : { ...action, precondition: test(action.precondition), belief: () => action.belief as State },
     ),
     goal: nth === 1 ? { condition: test(problem.goal.condition) } : problem.goal,
   };

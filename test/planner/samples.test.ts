@@ -6,12 +6,18 @@ import * as incident from '../../samples/incident-responder/app';
 import { Cluster, Pager } from '../../samples/incident-responder/cluster';
 import { calling } from '../support/boot';
 
-const compile = (module, script = []) => Test.createTestingModule({ imports: [module] }).overrideModel(mockModel(script)).compile();
+const compile = (module, script = []) =>
+  Test.createTestingModule({ imports: [module] })
+    .overrideModel(mockModel(script))
+    .compile();
 
 describe('coffee', () => {
   test('the kettle beats the pot', async () => {
     const app = await compile(coffee.AppModule);
-    expectPlan(await dryRun(app, coffee.Barista, 'latte')).toBe('boilKettle', 'grind', 'brew').toCost(3).toReach('serve');
+    expectPlan(await dryRun(app, coffee.Barista, 'latte'))
+      .toBe('boilKettle', 'grind', 'brew')
+      .toCost(3)
+      .toReach('serve');
     expect(app.events).toEqual([]);
     expect(await app.agent(coffee.Barista).run('latte')).toBe('Your latte is ready.');
   });

@@ -5,7 +5,9 @@ import { boot, problemsOf } from '../support/boot';
 class Kitchen {
   beans = false;
   coffee = false;
-  get ready() { return this.coffee; }
+  get ready() {
+    return this.coffee;
+  }
 }
 
 @Injectable()
@@ -18,7 +20,9 @@ test('one report lists duplicate names, bad costs, unknown facts and pauses that
   class Barista {
     @Action({ belief: { coffee: true }, cost: -1 }) brew() {}
     @Action({ precondition: { beens: true, ready: false }, belief: { beans: true } }) buy() {}
-    @Action({ belief: { beans: true } }) borrow(_state, ctx) { return ctx.ask('Beans?'); }
+    @Action({ belief: { beans: true } }) borrow(_state, ctx) {
+      return ctx.ask('Beans?');
+    }
     @Goal({ condition: { coffee: true }, value: NaN }) serve() {}
   }
   expect(await problemsOf({ providers: [Machine], agents: [Barista] })).toEqual(
@@ -47,22 +51,46 @@ function barista(state) {
   @Agent({ state })
   class Barista {
     @Action({ precondition: { beans: true }, belief: { coffee: true } }) brew() {}
-    @Goal({ condition: { coffee: true } }) serve() { return 'Coffee'; }
+    @Goal({ condition: { coffee: true } }) serve() {
+      return 'Coffee';
+    }
   }
   return Barista;
 }
 
 test('a goal that no actions can reach is reported with the missing fact', async () => {
   expect(await problemsOf({ agents: [barista(Kitchen)] })).toEqual([
-    expect.stringContaining('Barista.serve: no actions can reach this goal: nothing provides beans = true, which "brew" needs.'),
+    expect.stringContaining(
+      'Barista.serve: no actions can reach this goal: nothing provides beans = true, which "brew" needs.',
+    ),
   ]);
 });
 
 test.each([
-  class Compared { beans; constructor(input) { this.beans = input === 'beans'; } },
-  class Branched extends Kitchen { constructor(input) { super(); if (input === 'beans') this.beans = true; } },
-  class Assigned extends Kitchen { constructor(input) { super(); Object.assign(this, { [input]: true }); } },
-  class Destructured extends Kitchen { constructor(input) { super(); [this.beans] = [input === 'beans']; } },
+  class Compared {
+    beans;
+    constructor(input) {
+      this.beans = input === 'beans';
+    }
+  },
+  class Branched extends Kitchen {
+    constructor(input) {
+      super();
+      if (input === 'beans') this.beans = true;
+    }
+  },
+  class Assigned extends Kitchen {
+    constructor(input) {
+      super();
+      Object.assign(this, { [input]: true });
+    }
+  },
+  class Destructured extends Kitchen {
+    constructor(input) {
+      super();
+      [this.beans] = [input === 'beans'];
+    }
+  },
 ])('a fact that the input may provide is left to the run (%#)', async (state) => {
   const agent = barista(state);
   const app = await boot({ agents: [agent] });
@@ -73,7 +101,9 @@ test.each([
 test('a fake takes the place of a provider of actions', async () => {
   @Agent({ state: Kitchen, actions: [Machine] })
   class Barista {
-    @Goal({ condition: { coffee: true } }) serve(state) { return state.ready; }
+    @Goal({ condition: { coffee: true } }) serve(state) {
+      return state.ready;
+    }
   }
   const brew = jest.fn();
   const builder = Test.createTestingModule({ providers: [Machine], agents: [Barista] });

@@ -9,7 +9,11 @@ class Kitchen {
 
 @Agent({ state: Kitchen, search: { maxStates: 100 } })
 export class Barista {
-  @Action({ precondition: { hot: false }, belief: (state) => ({ hot: true, cups: state.cups + 1 }), cost: (state) => state.cups })
+  @Action({
+    precondition: { hot: false },
+    belief: (state) => ({ hot: true, cups: state.cups + 1 }),
+    cost: (state) => state.cups,
+  })
   boil(_state: Kitchen) {}
 
   @Action({ precondition: (state) => state.hot, belief: { size: 'large' } })

@@ -22,7 +22,8 @@ export function checkGoap(definition: GoapDefinition, complete: boolean, assembl
     assembly.report(where, what, fix);
   };
 
-  if (goals.length === 0) at(agent)('it has no @Goal.', 'Add a method with @Goal({ condition }) that returns the output.');
+  if (goals.length === 0)
+    at(agent)('it has no @Goal.', 'Add a method with @Goal({ condition }) that returns the output.');
   checkLimits(limits, at(agent));
   checkMembers(definition, at);
   if (typeof state !== 'function') return at(agent)('it has no state class.', 'Name one with @Agent({ state }).');
@@ -35,11 +36,18 @@ export function checkGoap(definition: GoapDefinition, complete: boolean, assembl
 }
 
 function checkMembers({ actions, goals }: GoapDefinition, at: At): void {
-  for (const [kind, members] of [['actions', actions], ['goals', goals]] as const) {
+  for (const [kind, members] of [
+    ['actions', actions],
+    ['goals', goals],
+  ] as const) {
     const seen = new Map<string, string>();
     for (const { name, code } of members) {
       const twin = seen.get(name);
-      if (twin) at(code.where)(`two ${kind} are named "${name}": ${twin} and ${code.where}.`, 'Rename one with the option "name".');
+      if (twin)
+        at(code.where)(
+          `two ${kind} are named "${name}": ${twin} and ${code.where}.`,
+          'Rename one with the option "name".',
+        );
       seen.set(name, code.where);
     }
   }
@@ -47,7 +55,8 @@ function checkMembers({ actions, goals }: GoapDefinition, at: At): void {
     const report = at(action.code.where);
     checkAction(action, report);
     for (const [option, value] of Object.entries({ maxMisses: action.maxMisses, timeoutMs: action.code.timeoutMs })) {
-      if (value !== undefined && !(value > 0)) report(`"${option}" is ${inspect(value)}.`, 'Give a positive number, or leave it out.');
+      if (value !== undefined && !(value > 0))
+        report(`"${option}" is ${inspect(value)}.`, 'Give a positive number, or leave it out.');
     }
   }
   for (const goal of goals) {
@@ -83,7 +92,7 @@ function checkFactNames({ state, actions, goals }: GoapDefinition, { names }: St
   }
 }
 
-/** Assumes the best of whatever depends on the input or on a function, so a goal that is reported is never reachable. */
+/** Assumes the best of whatever depends on the input or on a function, so it never reports a reachable goal. */
 function checkReach({ actions, goals }: GoapDefinition, { constants }: StateFields, at: At): void {
   if (actions.some(({ belief }) => typeof belief === 'function')) return;
   const start: Fields = Object.fromEntries(constants);

@@ -18,7 +18,10 @@ export async function dryRun<Agent extends object>(
 ): Promise<GoalPlan> {
   const agent = app.runner.environment.agent(type);
   if (!(agent.strategy instanceof GoapStrategy)) {
-    throw new HeddleError('MISUSE', `${agent.id} has no plan to show. A dry run needs an agent with @Action and @Goal.`);
+    throw new HeddleError(
+      'MISUSE',
+      `${agent.id} has no plan to show. A dry run needs an agent with @Action and @Goal.`,
+    );
   }
   const { definition } = agent.strategy;
   const { state: State, actions, limits } = definition;

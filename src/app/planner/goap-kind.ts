@@ -24,13 +24,16 @@ interface Source {
 
 export const goapKind: AgentKind = {
   marks: '@Action and @Goal',
-  applies: (type, { state, actions }) => actionMetadata.of(type).size + goalMetadata.of(type).size > 0 || !!state || !!actions,
+  applies: (type, { state, actions }) =>
+    actionMetadata.of(type).size + goalMetadata.of(type).size > 0 || !!state || !!actions,
 
   async build(host, assembly) {
     const { type, instance, module, options, tools } = host;
     const own = { type, instance, idempotent: options.idempotent };
     const providers = (options.actions ?? []).map((token) => providerOf(token, host, assembly));
-    const actions = [own, ...providers].flatMap((source) => (source ? membersOf(source, actionMetadata, assembly) : []));
+    const actions = [own, ...providers].flatMap((source) =>
+      source ? membersOf(source, actionMetadata, assembly) : [],
+    );
     const goals = membersOf(own, goalMetadata, assembly);
     const state = options.state as GoapDefinition['state'];
     const definition = { agent: type.name, state, actions, goals, limits: options.search };
@@ -42,12 +45,19 @@ export const goapKind: AgentKind = {
       if (code.idempotent || !(needsApproval || mentionsAsk(method))) continue;
       const cause = needsApproval ? `it runs tools and ${guarded.where} needs approval` : 'it calls ctx.ask';
       const fix = 'Mark it idempotent: true, and move its own effects into ctx.step.';
-      assembly.report(code.where, `${cause}, and after that pause the method would have to start again from its top.`, fix);
+      assembly.report(
+        code.where,
+        `${cause}, and after that pause the method would have to start again from its top.`,
+        fix,
+      );
     }
     for (const { member } of goals) assembly.knowSignature(type, member);
     if (typeof state === 'function') assembly.codec.know(state);
     assembly.codec.know(NoPlanError);
-    return new GoapStrategy(definition, [...actions, ...goals].some(({ method }) => mentionsModel(method)));
+    return new GoapStrategy(
+      definition,
+      [...actions, ...goals].some(({ method }) => mentionsModel(method)),
+    );
   },
 };
 
@@ -58,8 +68,11 @@ function membersOf<Options extends { name?: string; idempotent?: boolean; timeou
 ) {
   return [...metadata.of(type)].flatMap(([member, declarations]) => {
     const where = `${type.name}.${member}`;
-    const method: unknown = Object.getOwnPropertyDescriptor(type.prototype, member)?.get ? undefined : type.prototype[member];
-    if (typeof method !== 'function') assembly.report(where, 'it is not a method.', 'Put @Action and @Goal on methods.');
+    const method: unknown = Object.getOwnPropertyDescriptor(type.prototype, member)?.get
+      ? undefined
+      : type.prototype[member];
+    if (typeof method !== 'function')
+      assembly.report(where, 'it is not a method.', 'Put @Action and @Goal on methods.');
     return declarations.map((options) => ({
       ...options,
       name: options?.name ?? member,
@@ -87,9 +100,15 @@ function providerOf(token: Token, { type: agent, module }: AgentHost, assembly: 
   // A fake that stands in for a provider has no decorators, so the class that it replaces describes the actions.
   const instance = container.instanceOf(provider);
   const candidates = [(instance as object | undefined)?.constructor, provider.type, token];
-  const type = candidates.find((each): each is Class => typeof each === 'function' && actionMetadata.of(each as Class).size > 0);
+  const type = candidates.find(
+    (each): each is Class => typeof each === 'function' && actionMetadata.of(each as Class).size > 0,
+  );
   if (type) return { type, instance };
   const name = nameOf(token);
-  assembly.report(agent.name, `"actions" lists ${name}, which has no @Action method.`, `Add one to ${name}, or take it off the list.`);
+  assembly.report(
+    agent.name,
+    `"actions" lists ${name}, which has no @Action method.`,
+    `Add one to ${name}, or take it off the list.`,
+  );
   return undefined;
 }

@@ -16,7 +16,12 @@ interface Token {
   readonly label: string;
 }
 
-const KEYWORDS = new Map<string, unknown>([['true', true], ['false', false], ['null', null], ['undefined', undefined]]);
+const KEYWORDS = new Map<string, unknown>([
+  ['true', true],
+  ['false', false],
+  ['null', null],
+  ['undefined', undefined],
+]);
 
 /** What follows a name that is assigned to, directly or by destructuring. */
 const MAY_WRITE = new Set(['=', '_=', '++/--', ',', ']', '}']);
@@ -37,7 +42,10 @@ export function readStateFields(type: Class): StateFields {
     else constants.set(name, KEYWORDS.has(literal.text) ? KEYWORDS.get(literal.text) : literal.value);
   });
   for (const name of variable) constants.delete(name);
-  return { names: new Set(tokens.map(({ text, label, value }) => (label === 'string' ? String(value) : text))), constants };
+  return {
+    names: new Set(tokens.map(({ text, label, value }) => (label === 'string' ? String(value) : text))),
+    constants,
+  };
 }
 
 function isLiteral({ text, label }: Token): boolean {

@@ -37,7 +37,11 @@ export async function plannerLoop(input: unknown, scope: Scope, phases: Phases):
     progress = { ...progress, remaining };
     try {
       const changes = await execute(action, progress, scope, phases);
-      progress = { ...progress, state: applyChanges(progress.state, changes), completed: [...progress.completed, action] };
+      progress = {
+        ...progress,
+        state: applyChanges(progress.state, changes),
+        completed: [...progress.completed, action],
+      };
     } catch (error) {
       if (!phases.stepFailed || scope.stopped) throw error;
       verdict = phases.stepFailed(action, toError(error), scope);

@@ -20,7 +20,11 @@ export interface Planner<State extends object, Input = string> {
   /** A plan with no actions ends the loop. */
   buildPlan(progress: PlanProgress<State, Input>, ctx: RunContext): Async<RunPlan>;
   /** Returns the fields that changed, if any did. */
-  executeStep(action: string, progress: PlanProgress<State, Input>, ctx: RunContext): Async<Partial<NoInfer<State>> | void>;
+  executeStep(
+    action: string,
+    progress: PlanProgress<State, Input>,
+    ctx: RunContext,
+  ): Async<Partial<NoInfer<State>> | void>;
   /** Called after each step. Without it the plan is followed to its end. */
   assessPlan?(progress: PlanProgress<State, Input>, ctx: RunContext): Async<Verdict>;
   provideOutput(progress: PlanProgress<State, Input>, ctx: RunContext): unknown;
@@ -60,7 +64,8 @@ function phasesOf(definition: Planner<Fields, unknown>, input: unknown, agent: s
       const changed = await callUser(step, code('executeStep'), (ctx) => definition.executeStep(action, progress, ctx));
       return expectFields(changed ?? {}, code('executeStep'));
     },
-    check: (progress, scope) => (assessPlan ? assess(scope, code('assessPlan'), (ctx) => assessPlan(progress, ctx)) : 'continue'),
+    check: (progress, scope) =>
+      assessPlan ? assess(scope, code('assessPlan'), (ctx) => assessPlan(progress, ctx)) : 'continue',
     finish: (progress, scope) =>
       runStep(scope, { kind: 'output', name: '' }, (step) =>
         callUser(step, code('provideOutput'), (ctx) => definition.provideOutput(progress, ctx)),
@@ -79,5 +84,7 @@ export function assess(scope: Scope, code: UserCode, body: (ctx: RunContext) => 
 
 export function expectFields(value: unknown, { where }: UserCode): Fields {
   if (isFacts(value) && !Object.hasOwn(value, '__proto__')) return value;
-  throw misuse(`${where} returned ${inspect(value, { maxStringLength: 80 })}. Return an object of fields of the state.`);
+  throw misuse(
+    `${where} returned ${inspect(value, { maxStringLength: 80 })}. Return an object of fields of the state.`,
+  );
 }

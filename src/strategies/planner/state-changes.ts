@@ -2,7 +2,9 @@ import type { Fields } from './goap/problem';
 import { deepCopy, fieldOf, sameStructure } from './goap/structure';
 
 /** How a step changed the state, as the journal holds it: for each field its new value, or the items added to it. */
-export type Changes = readonly ([field: string, how: 'set', value: unknown] | [field: string, how: 'add', items: unknown[]])[];
+export type Changes = readonly (
+  [field: string, how: 'set', value: unknown] | [field: string, how: 'add', items: unknown[]]
+)[];
 
 /** The fields of `after` that differ from the state. A list that only grew is not written out again. */
 export function changesBetween(state: Fields, after: Fields): Changes {

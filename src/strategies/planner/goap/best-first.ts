@@ -1,30 +1,46 @@
-import { cheaper } from './cost';
+import { cheaper, UNSET } from './cost';
 import { Heap } from './heap';
+import type { Edge, Node } from './node';
 import type { Fields, Sliced } from './problem';
-import type { Edge, Node, StateGraph } from './state-graph';
+import type { StateGraph } from './state-graph';
 
-const ENTRY_BYTES = 70;
+const ENTRY_BYTES = 100;
+const DEAD_END = Infinity;
 
-interface Entry {
-  readonly node: Node;
+/** A node waiting for its turn. */
+class Entry {
   /** The entry is stale once the node has a better way to it. */
   readonly via: Edge | undefined;
-  readonly total: number;
-  readonly remaining: number;
   readonly free: number;
+  readonly total: number = UNSET;
+  readonly remaining: number = UNSET;
+
+  constructor(
+    readonly node: Node,
+    remaining: number,
+  ) {
+    this.via = node.via;
+    this.free = node.free;
+    this.total = node.cost + remaining;
+    this.remaining = remaining;
+  }
 }
 
 /**
  * A*: returns a state that meets the goal, reached at the least cost, or nothing if none is within `bound`.
  * With a `guess` the search follows that too, and the cost is the least only if the guess never overestimates.
  */
-export function* bestFirst(graph: StateGraph, bound: number, guess?: (state: Fields) => number): Sliced<Node | undefined> {
+export function* bestFirst(
+  graph: StateGraph,
+  bound: number,
+  guess?: (state: Fields) => number,
+): Sliced<Node | undefined> {
   const { budget } = graph;
   const open = new Heap<Entry>(comesFirst);
   const enqueue = (node: Node) => {
     const remaining = guess ? Math.max(node.estimate, guess(graph.view(node))) : node.estimate;
     budget.addBytes(ENTRY_BYTES);
-    open.push({ node, via: node.via, total: node.cost + remaining, remaining, free: node.free });
+    open.push(new Entry(node, remaining));
   };
 
   enqueue(graph.root);
@@ -52,8 +68,6 @@ export function pathTo(node: Node): Edge[] {
   for (let edge = node.via; edge; edge = edge.from.via) path.push(edge);
   return path.reverse();
 }
-
-const DEAD_END = Infinity;
 
 function comesFirst(a: Entry, b: Entry): boolean {
   if (cheaper(a.total, b.total)) return true;

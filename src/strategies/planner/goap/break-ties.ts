@@ -1,8 +1,10 @@
 import { pathTo } from './best-first';
 import { cheaper } from './cost';
+import type { Edge, Node } from './node';
 import type { Sliced } from './problem';
-import type { Edge, Node, StateGraph } from './state-graph';
-import { inDeclarationOrder } from './stubborn-sets';
+import type { StateGraph } from './state-graph';
+import { insertInOrder } from './stubborn-sets';
+import type { Operator } from './task';
 
 /**
  * Of all plans as good as the one that reaches `end`, returns the first in declaration order. The search prunes
@@ -11,7 +13,7 @@ import { inDeclarationOrder } from './stubborn-sets';
  */
 export function* breakTies(graph: StateGraph, end: Node): Sliced<Edge[]> {
   const { budget, task } = graph;
-  markOnward(graph, end);
+  yield* markOnward(graph, end);
 
   const plan: Edge[] = [];
   for (let node = graph.root; node.onward; node = plan[plan.length - 1].to) {
@@ -29,14 +31,21 @@ export function* breakTies(graph: StateGraph, end: Node): Sliced<Edge[]> {
 }
 
 /** Marks the plan that was found. Sorting it first leaves the walk little to search for. */
-function markOnward(graph: StateGraph, end: Node): void {
+function* markOnward(graph: StateGraph, end: Node): Sliced<void> {
+  const { budget } = graph;
   const path = pathTo(end);
   for (const edge of path) edge.from.onward = edge;
   const operators = path.map(({ operator }) => operator);
   if (!graph.onlyFacts || operators.every(({ rank }, index) => index === 0 || operators[index - 1].rank < rank)) return;
 
+  const order: Operator[] = [];
+  for (const operator of operators) {
+    insertInOrder(order, operator);
+    if (budget.due) yield* budget.pause();
+  }
   const sorted: Edge[] = [];
-  for (const operator of inDeclarationOrder(operators)) {
+  for (const operator of order) {
+    if (budget.due) yield* budget.pause();
     const edge = graph.step(sorted.at(-1)?.to ?? graph.root, operator, Infinity);
     if (!edge) return;
     sorted.push(edge);

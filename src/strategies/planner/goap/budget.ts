@@ -1,4 +1,5 @@
 import { performance } from 'node:perf_hooks';
+import { UNSET } from './cost';
 import type { SearchLimits } from './problem';
 
 const SLICE_MS = 3;
@@ -16,7 +17,7 @@ export class LimitReached {
 export class Budget {
   private states = 0;
   private bytes = 0;
-  private spentMs = 0;
+  private leftMs = UNSET;
   private sliceStart = performance.now();
   private maxStates: number;
   private readonly maxBytes: number;
@@ -29,6 +30,7 @@ export class Budget {
     this.maxStates = limits.maxStates ?? MAX_STATES;
     this.maxBytes = limits.maxBytes ?? 256 * 2 ** 20;
     this.timeoutMs = limits.timeoutMs ?? 10_000;
+    this.leftMs = this.timeoutMs;
     signal?.throwIfAborted();
   }
 
@@ -55,8 +57,8 @@ export class Budget {
   }
 
   *pause(): Generator<void, void, void> {
-    this.spentMs += performance.now() - this.sliceStart;
-    if (this.spentMs > this.timeoutMs) throw new LimitReached('timeoutMs', this.timeoutMs);
+    this.leftMs -= performance.now() - this.sliceStart;
+    if (this.leftMs < 0) throw new LimitReached('timeoutMs', this.timeoutMs);
     yield;
     this.signal?.throwIfAborted();
     this.sliceStart = performance.now();

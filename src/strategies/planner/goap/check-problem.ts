@@ -14,7 +14,10 @@ export function checkAction({ precondition, belief, cost }: PlanAction, report: 
   if (precondition !== undefined) checkFacts('precondition', precondition, report);
   checkFacts('belief', belief, report);
   if (cost !== undefined && typeof cost !== 'function' && !isCost(cost)) {
-    report(`the cost is ${inspect(cost)}.`, 'Give a finite number that is not negative, or a function that returns one.');
+    report(
+      `the cost is ${inspect(cost)}.`,
+      'Give a finite number that is not negative, or a function that returns one.',
+    );
   }
 }
 
@@ -43,7 +46,8 @@ export function checkProblem({ state, actions, goal, limits }: PlanProblem): voi
     throw new HeddleError('INVALID_PLAN_PROBLEM', `${where}: ${what} ${fix}`);
   };
   if (!isFacts(state)) report(`the state is ${inspect(state)}.`, 'Give an object.');
-  if (!Array.isArray(actions) || !actions.every(isFacts)) report('the actions are malformed.', 'Give an array of objects.');
+  if (!Array.isArray(actions) || !actions.every(isFacts))
+    report('the actions are malformed.', 'Give an array of objects.');
   if (!isFacts(goal)) report(`the goal is ${inspect(goal)}.`, 'Give { condition }.');
   checkGoal(goal, report);
   checkLimits(limits, report);

@@ -23,7 +23,11 @@ export function goalsFor({ agent, goals }: GoapDefinition, asked: string | undef
 
 /** Plans for the goal with the best value net of cost. Of equals, the first declared wins. Throws `NoPlanError`. */
 export function* choosePlan(problem: Omit<PlanProblem, 'goal'>, goals: readonly AgentGoal[]): Sliced<GoalPlan> {
-  const candidates = goals.map((goal, rank) => ({ goal, rank, value: numberOf(goal.value, problem.state, 'value', goal) }));
+  const candidates = goals.map((goal, rank) => ({
+    goal,
+    rank,
+    value: numberOf(goal.value, problem.state, 'value', goal),
+  }));
   const failures: NoPlanError[] = [];
   let best: { plan: GoalPlan; rank: number; value: number } | undefined;
 
@@ -32,6 +36,7 @@ export function* choosePlan(problem: Omit<PlanProblem, 'goal'>, goals: readonly 
     const breakEven = best ? best.plan.cost - (value === best.value ? 0 : best.value - value) : Infinity;
     const slack = best ? TOLERANCE * best.plan.cost : 0;
     if (breakEven + slack < 0) break;
+    if (best || failures.length > 0) yield;
     const plan = yield* search({ ...problem, goal }, breakEven + slack);
     if (plan instanceof NoPlanError) failures.push(plan);
     else if (!best || plan.cost < breakEven - slack || rank < best.rank) {

@@ -3,6 +3,12 @@ export function cheaper(a: number, b: number): boolean {
   return a < b * (1 - 1e-12);
 }
 
+/**
+ * The first value of any field that will hold a cost. If V8 has seen only integers in a field, the first fraction
+ * changes the layout of its class, and code that was already optimised runs ten times slower from then on.
+ */
+export const UNSET = NaN;
+
 export function isCost(cost: unknown): cost is number {
   return typeof cost === 'number' && cost >= 0 && cost <= Number.MAX_SAFE_INTEGER;
 }

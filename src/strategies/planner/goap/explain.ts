@@ -26,7 +26,7 @@ export function impossible(task: Task, goal: string | undefined): NoPlanError {
 export function gaveUp(task: Task | undefined, goal: string | undefined, { limit, value }: LimitReached): NoPlanError {
   const gaps = task ? findGaps(task) : [];
   const hint = gaps.length > 0 ? ` So far, ${list(gaps)}.` : '';
-  const fix = `A plan may still exist. Bound any counter with a precondition, prefer facts to functions, or raise ${limit}.`;
+  const fix = `A plan may still exist. Bound counters with preconditions, prefer facts to functions, or raise ${limit}.`;
   return new NoPlanError(`${subject(goal)} was not reached: the search gave up at ${limit} = ${value}.${hint} ${fix}`, {
     limit,
     missing: gaps.map(toMissing),
@@ -40,7 +40,8 @@ export function describeGaps(task: Task): string {
 
 function whyImpossible(task: Task, gaps: readonly Gap[]): string {
   if (gaps.length > 0) return `${list(gaps)}.`;
-  if (task.goals.length !== 1 || task.goals[0].opaque) return 'no state that the actions can reach meets its condition.';
+  if (task.goals.length !== 1 || task.goals[0].opaque)
+    return 'no state that the actions can reach meets its condition.';
   const [{ needs }] = task.goals;
   const facts = needs.slice(0, LISTED).map(({ variable, value }) => describeFact(variable.name, value));
   const more = needs.length > LISTED ? ` and ${needs.length - LISTED} more` : '';

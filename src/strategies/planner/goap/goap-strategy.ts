@@ -15,8 +15,8 @@ import type { AgentAction, AgentGoal, GoapDefinition } from './goap-definition';
 import { NoPlanError } from './no-plan-error';
 import type { Fields } from './problem';
 import { Setbacks } from './setbacks';
+import { stillHolds } from './simulate';
 import { runInSlices } from './slices';
-import { stillHolds } from './still-holds';
 import { deepCopy, fieldOf, sameStructure } from './structure';
 
 /** Goal-oriented action planning in the planner loop. */
@@ -114,7 +114,9 @@ class GoapRun implements Phases {
     }
 
     const missed = failed.some((field) => sameField(state, before, field));
-    const why = sameStructure(state, before) ? 'made no progress: it changed nothing' : setbacks.judge(action, state, missed);
+    const why = sameStructure(state, before)
+      ? 'made no progress: it changed nothing'
+      : setbacks.judge(action, state, missed);
     if (why) return { replan: setbacks.setAside(action.name, why, scope) };
     return { replan: `after "${action.name}", the state is not as believed in: ${surprises.join(', ')}` };
   }

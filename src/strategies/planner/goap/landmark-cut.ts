@@ -1,11 +1,18 @@
+import { UNSET } from './cost';
 import { Heap } from './heap';
 import type { Operator, Task } from './task';
 import type { Fact } from './variable';
 
 /** Every plan from some state uses one of these operators. Each has set aside `cost` of its own cost for that. */
-export interface Landmark {
-  readonly operators: readonly Operator[];
-  readonly cost: number;
+export class Landmark {
+  readonly cost: number = UNSET;
+
+  constructor(
+    readonly operators: readonly Operator[],
+    cost: number,
+  ) {
+    this.cost = cost;
+  }
 }
 
 interface Arrival {
@@ -19,7 +26,7 @@ interface Arrival {
  */
 export class LandmarkCut {
   /** The summed cost of the loaded landmarks, which no plan undercuts. Infinite in a dead end. */
-  total = 0;
+  total = UNSET;
   private stamp = 0;
   private readonly all: Operator[];
   private readonly unconditional: Operator[];
@@ -64,7 +71,7 @@ export class LandmarkCut {
     const operators = entries.filter(({ supporter }) => supporter?.zoneStamp !== stamp);
     let cost = operators[0].spare;
     for (const { spare } of operators) if (spare < cost) cost = spare;
-    const landmark = { operators, cost };
+    const landmark = new Landmark(operators, cost);
     this.claim(landmark);
     return landmark;
   }

@@ -1,3 +1,4 @@
+import { frozenState } from '../state-changes';
 import { bestFirst, pathTo } from './best-first';
 import { breakTies } from './break-ties';
 import { Budget, LimitReached } from './budget';
@@ -6,13 +7,17 @@ import { numberOf } from './evaluate';
 import { gaveUp, impossible } from './explain';
 import { ground, type Definitions } from './ground';
 import { NoPlanError } from './no-plan-error';
+import type { Edge } from './node';
 import type { Fields, Plan, PlanProblem, Sliced } from './problem';
 import { keepRelevant, markReachable } from './prune';
-import { StateGraph, type Edge } from './state-graph';
+import { simulate } from './simulate';
+import { StateGraph } from './state-graph';
 import { hasFunction, Task } from './task';
 
 /** A problem with functions that needs more states than this is worth rewriting as facts. */
-const SMALL_SEARCH = 2000;
+const SMALL_SEARCH = 200;
+/** The states to spend on a rewriting that may turn out to stop short of the goal. */
+const TRUNCATED_SEARCH = 20_000;
 
 type Outcome = Plan | NoPlanError;
 
@@ -43,8 +48,21 @@ function* searchExactly(problem: PlanProblem, written: Definitions, bound: numbe
     if (error instanceof LimitReached) return gaveUp(undefined, problem.goal.name, error);
     throw error;
   }
+  if (grounded) {
+    budget.restart(grounded.truncated ? TRUNCATED_SEARCH : undefined);
+    const found = yield* attempt(problem, grounded, budget, bound);
+    if (!grounded.truncated || settles(problem, found)) return found;
+  }
   budget.restart();
-  return yield* attempt(problem, grounded ?? written, budget, bound);
+  return yield* attempt(problem, written, budget, bound);
+}
+
+/** Whether the outcome for a truncated rewriting is the outcome for the problem itself. */
+function settles({ state, actions, goal }: PlanProblem, outcome: Outcome): boolean {
+  if (outcome instanceof NoPlanError) return outcome.reason === 'impossible';
+  const byName = new Map(actions.map((action) => [action.name, action]));
+  const steps = outcome.actions.flatMap((name) => byName.get(name) ?? []);
+  return simulate(steps, goal, frozenState(state, Object.getPrototypeOf(state))) < Infinity;
 }
 
 function* attempt(

@@ -32,7 +32,9 @@ export class Setbacks {
    * that something it was to change did not change at all.
    */
   judge({ name, maxMisses = MAX_MISSES }: AgentAction, state: Fields, missed: boolean): string | undefined {
-    const outcome = createHash('sha256').update(structuralKey([name, state])).digest('base64');
+    const outcome = createHash('sha256')
+      .update(structuralKey([name, state]))
+      .digest('base64');
     if (this.surprises.has(outcome)) return 'made no progress: it led to the same state twice';
     this.surprises.add(outcome);
     if (!missed) return undefined;

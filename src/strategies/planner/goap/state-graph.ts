@@ -2,6 +2,7 @@ import type { Budget } from './budget';
 import { cheaper } from './cost';
 import { beliefOf, costOf, satisfies } from './evaluate';
 import { LandmarkCut, type Landmark } from './landmark-cut';
+import { Edge, Node } from './node';
 import { Packer } from './packing';
 import type { Fields, Sliced } from './problem';
 import { StubbornSets } from './stubborn-sets';
@@ -9,38 +10,12 @@ import type { Operator, Task } from './task';
 import { allHold, type Fact } from './variable';
 
 const NODE_BYTES = 200;
-const EDGE_BYTES = 60;
+const EDGE_BYTES = 80;
 const LANDMARK_BYTES = 200;
 // One large Map would stall the event loop each time it grew.
 const SHARDS = 61;
 const UNSHARDED_STATES = 1024;
-const UNREACHED = Infinity;
 const NO_LANDMARKS: readonly Landmark[] = [];
-
-/** A state, with the best way to it that is known. */
-export interface Node {
-  readonly key: string;
-  cost: number;
-  /** How many steps of the way cost nothing. Fewer is better, which keeps idle steps out of plans. */
-  free: number;
-  /** No plan from here costs less. */
-  estimate: number;
-  via: Edge | undefined;
-  /** Undefined until the heuristic has looked at the state. */
-  landmarks: readonly Landmark[] | undefined;
-  /** The last step found that was a best way to its target. Undefined until expanded at the present cost. */
-  edges: Edge | null | undefined;
-  /** The next step of a cheapest plan through here; null if there is none; undefined if not known. */
-  onward: Edge | null | undefined;
-}
-
-export interface Edge {
-  readonly from: Node;
-  readonly to: Node;
-  readonly operator: Operator;
-  readonly cost: number;
-  readonly sibling: Edge | null;
-}
 
 /** The states found so far, and the steps between them. */
 export class StateGraph {
@@ -126,7 +101,7 @@ export class StateGraph {
     if (!better && (cheaper(to.cost, cost) || free > to.free)) return undefined;
 
     this.budget.addBytes(EDGE_BYTES);
-    const edge = { from, to, operator, cost: stepCost, sibling };
+    const edge = new Edge(from, to, operator, stepCost, sibling);
     if (better) {
       to.cost = cost;
       to.free = free;
@@ -152,7 +127,8 @@ export class StateGraph {
   }
 
   private successor(from: Node, { action, effects }: Operator): Node {
-    const changes = typeof action.belief === 'function' ? this.task.factsOf(beliefOf(action, this.view(from))) : effects;
+    const changes =
+      typeof action.belief === 'function' ? this.task.factsOf(beliefOf(action, this.view(from))) : effects;
     for (const fact of changes) {
       this.undo.push(fact.variable.current);
       fact.variable.current = fact;
@@ -174,8 +150,7 @@ export class StateGraph {
     if (node) return node;
 
     this.budget.addState(NODE_BYTES + key.length * 2);
-    const landmarks = this.heuristic ? undefined : NO_LANDMARKS;
-    node = { key, cost: UNREACHED, free: 0, estimate: 0, via: undefined, landmarks, edges: undefined, onward: undefined };
+    node = new Node(key, this.heuristic ? undefined : NO_LANDMARKS);
     table.set(key, node);
     return node;
   }

@@ -2,6 +2,8 @@ import type { Operator, Task } from './task';
 import { allHold, holds, type Fact, type Variable } from './variable';
 
 const TRIAL_STATES = 500;
+const MAX_SEEDS = 16;
+const SMALL_SET = 2;
 
 /**
  * Prunes equivalent orderings. In each state it picks operators such that any plan can be reordered, at the same
@@ -9,6 +11,7 @@ const TRIAL_STATES = 500;
  */
 export class StubbornSets {
   private stamp = 0;
+  private states = 0;
   private applicable = 0;
   private kept = 0;
   private members: Operator[] = [];
@@ -19,23 +22,36 @@ export class StubbornSets {
   select(): readonly Operator[] {
     const { operators, solved } = this.task;
     // Where everything interferes with everything, the sets cost time and prune nothing.
-    if (this.stamp >= TRIAL_STATES && this.kept > this.applicable * 0.9) return operators;
+    if (this.states >= TRIAL_STATES && this.kept > this.applicable * 0.9) return operators;
 
-    const stamp = ++this.stamp;
+    let chosen = this.grow(solved, Infinity);
+    // Any unmet fact of the goal will do as a seed, and some draw in far less than others.
+    let seeds = solved.achievers.length === 1 ? MAX_SEEDS : 0;
+    for (const fact of solved.achievers[0].needs) {
+      if (chosen.length <= SMALL_SET || seeds === 0) break;
+      if (holds(fact)) continue;
+      seeds--;
+      const other = this.grow(fact, chosen.length);
+      if (other.length < chosen.length) chosen = other;
+    }
+    if (++this.states > TRIAL_STATES / 2 && this.states <= TRIAL_STATES) {
+      this.kept += chosen.length;
+      for (const { needs } of operators) if (allHold(needs)) this.applicable++;
+    }
+    return chosen;
+  }
+
+  /** The applicable operators of the set around a fact that every plan must achieve. Stops once it has `enough`. */
+  private grow(seed: Fact, enough: number): Operator[] {
     const chosen: Operator[] = [];
+    this.stamp++;
     this.members = [];
-    this.addAchievers(solved);
+    this.addAchievers(seed);
     for (const operator of this.members) {
       const unmet = this.pickUnmet(operator);
       if (unmet) this.addAchievers(unmet);
-      else {
-        chosen.push(operator);
-        for (const effect of operator.effects) this.addHarmedBy(effect);
-      }
-    }
-    if (stamp > TRIAL_STATES / 2 && stamp <= TRIAL_STATES) {
-      this.kept += chosen.length;
-      for (const { needs } of operators) if (allHold(needs)) this.applicable++;
+      else if (chosen.push(operator) >= enough) break;
+      else for (const effect of operator.effects) this.addHarmedBy(effect);
     }
     return chosen;
   }
@@ -75,17 +91,13 @@ export class StubbornSets {
   }
 }
 
-/** Moves each step of a plan ahead of later-declared steps that it does not depend on. */
-export function inDeclarationOrder(plan: readonly Operator[]): Operator[] {
-  const sorted: Operator[] = [];
-  for (const operator of plan) {
-    let position = sorted.length;
-    for (let index = sorted.length - 1; index >= 0 && commute(sorted[index], operator); index--) {
-      if (sorted[index].rank > operator.rank) position = index;
-    }
-    sorted.splice(position, 0, operator);
+/** Adds a plan's next step, ahead of the later-declared steps that it does not depend on. */
+export function insertInOrder(plan: Operator[], operator: Operator): void {
+  let position = plan.length;
+  for (let index = plan.length - 1; index >= 0 && commute(plan[index], operator); index--) {
+    if (plan[index].rank > operator.rank) position = index;
   }
-  return sorted;
+  plan.splice(position, 0, operator);
 }
 
 function commute(a: Operator, b: Operator): boolean {

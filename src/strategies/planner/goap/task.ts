@@ -1,5 +1,6 @@
 import { HeddleError } from '../../../errors/heddle-error';
 import type { Budget } from './budget';
+import { UNSET } from './cost';
 import type { Fields, PlanAction, PlanGoal } from './problem';
 import { fieldOf } from './structure';
 import { Variable, type Fact } from './variable';
@@ -10,13 +11,13 @@ const { create, freeze, getPrototypeOf, keys } = Object;
 export class Operator {
   /** Whether any part is a function. */
   readonly opaque: boolean;
-  cost: number;
+  cost = UNSET;
   relevant = false;
 
   // Scratch space of the analyses.
   unmet = 0;
   /** The part of the cost that no landmark has claimed. */
-  spare = 0;
+  spare = UNSET;
   supporter: Fact | undefined = undefined;
   cutStamp = 0;
   stubbornStamp = 0;
@@ -85,7 +86,10 @@ export class Task {
     let variable = this.byName.get(name);
     if (variable) return variable;
     if (name === '__proto__') {
-      throw new HeddleError('INVALID_PLAN_PROBLEM', 'A planner state cannot have a field named "__proto__". Rename it.');
+      throw new HeddleError(
+        'INVALID_PLAN_PROBLEM',
+        'A planner state cannot have a field named "__proto__". Rename it.',
+      );
     }
     variable = new Variable(name, fieldOf(this.start, name), this.budget);
     this.byName.set(name, variable);

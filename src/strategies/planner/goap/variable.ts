@@ -1,4 +1,5 @@
 import type { Budget } from './budget';
+import { UNSET } from './cost';
 import { deepCopy, isObject, structuralKey } from './structure';
 import type { Operator } from './task';
 
@@ -15,7 +16,7 @@ export class Fact {
   relevant = false;
 
   // Scratch space of the heuristic and the stubborn sets. A stamp is current while it equals its owner's counter.
-  distance = 0;
+  distance = UNSET;
   settledStamp = 0;
   queuedStamp = 0;
   zoneStamp = 0;

@@ -18,7 +18,10 @@ export interface LlmPlannerOptions<Input = string> {
   /** After each step, the last included, the model reviews the work and may ask for a new plan. */
   readonly critic?: boolean;
   /** Runs after each step, and may run again after a crash. The critic is asked only if it returns `'continue'`. */
-  readonly assessPlan?: (progress: PlanProgress<{ lastResult: string }, Input>, ctx: RunContext) => Verdict | Promise<Verdict>;
+  readonly assessPlan?: (
+    progress: PlanProgress<{ lastResult: string }, Input>,
+    ctx: RunContext,
+  ) => Verdict | Promise<Verdict>;
 }
 
 /** A small `maxIterations` asks for a short plan, not for steps that cannot use tools. */
@@ -68,7 +71,9 @@ function phasesOf<Input>({ critic, assessPlan }: LlmPlannerOptions<Input>, task:
       const typed = progress as PlanProgress<{ lastResult: string }, Input>;
       const verdict = assessPlan ? await assess(scope, code, (ctx) => assessPlan(typed, ctx)) : 'continue';
       if (verdict !== 'continue' || !critic) return verdict;
-      const { replan, reason } = await requestStructured(scope, criticPrompt(progress), reviewSchema(), { history: 'read' });
+      const { replan, reason } = await requestStructured(scope, criticPrompt(progress), reviewSchema(), {
+        history: 'read',
+      });
       return replan ? { replan: reason } : 'continue';
     },
 

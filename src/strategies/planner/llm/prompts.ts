@@ -5,7 +5,7 @@ export function planPrompt({ reason, remaining, completed }: Progress, tools: re
   const request =
     reason === undefined
       ? 'Do not start on this task yet. Plan it first.'
-      : `The plan has to change: ${reason}\n\n${summary(completed, remaining)}\n\nPlan only the work that is still needed.`;
+      : `The plan has to change: ${reason}\n\n${summary(completed, remaining)}\n\nPlan only what is still needed.`;
   const toolList = tools.map(({ name, description }) => `- ${name}${description ? `: ${description}` : ''}`).join('\n');
   return [
     request,
@@ -32,7 +32,7 @@ export function criticPrompt({ plan, completed, remaining }: Progress): string {
 }
 
 export const ANSWER_PROMPT =
-  'Now answer the original task in full. The user has not seen the steps or their results, so the answer must stand alone.';
+  'Now answer the original task in full. The user has not seen the steps, so the answer must stand alone.';
 
 function summary(completed: readonly string[], remaining: readonly string[]): string {
   return `Finished steps:\n${numbered(completed)}\nRemaining steps:\n${numbered(remaining)}`;
