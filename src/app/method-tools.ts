@@ -10,7 +10,7 @@ type Methods = Record<string, (...args: unknown[]) => unknown>;
 
 /** The tool for one `@Tool` method. Throws `SchemaError` if its parameters cannot be described. */
 export function methodTool(type: Class, member: string, options: ToolOptions, instance: unknown): RuntimeTool {
-  const { name = member, schema: source, parameterNames: names, ...settings } = options;
+  const { name = member, schema: source, parameterNames: names, undo, ...settings } = options;
   const { schema, toArguments } = compileParameters(type, member, { contextType: RunContext, schema: source, names });
   const description = descriptionOf(type, member) ?? descriptionOf(type) ?? '';
   return {
@@ -21,6 +21,7 @@ export function methodTool(type: Class, member: string, options: ToolOptions, in
     where: `${type.name}.${member}`,
     // Looked up at each call, so that a spy or a fake provider takes effect.
     execute: (args, ctx) => (instance as Methods)[member](...toArguments(args, ctx)),
+    undo: undo === undefined ? undefined : (...given) => (instance as Methods)[undo](...given),
   };
 }
 

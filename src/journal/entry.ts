@@ -3,15 +3,17 @@
  * - `done`, `fail`: how a step ended. `reply` and `result` end a model request and a tool call, and change the history.
  * - `append`, `replace`: other changes to the history. `set`: a change to the run's storage.
  * - `retry`: someone asked for the failed steps to run again.
+ * - `effect`: a tool that has an undo returned. `fork`: the entries before this one were copied from another run.
  */
-export type EntryType = 'start' | 'begin' | 'done' | 'fail' | 'reply' | 'result' | 'append' | 'replace' | 'set' | 'retry';
+export type EntryType =
+  | 'start' | 'begin' | 'done' | 'fail' | 'reply' | 'result' | 'append' | 'replace' | 'set' | 'retry' | 'effect' | 'fork';
 
 /** One line of a run's journal. A store keeps the fields as they are and never looks inside the strings. */
 export interface Entry {
   readonly type: EntryType;
   /** The path of the step, such as `0.3.1`. */
   readonly key: string;
-  /** `kind:name` on an entry that opens a step, the key on a `set`, else empty. May hold any character. */
+  /** `kind:name` on an entry that opens a step, the key on a `set`, else a label or empty. May hold any character. */
   readonly name: string;
   /** JSON text, or empty. */
   readonly data: string;

@@ -42,6 +42,8 @@ export function readPast(entries: readonly Entry[]): Past {
 
     switch (entry.type) {
       case 'start':
+      case 'effect':
+      case 'fork':
         break;
       case 'begin':
         step.begun = true;

@@ -37,6 +37,10 @@ export interface RunState {
   readonly watched?: boolean;
   /** How often in a row its process died, and how many steps had ended by then. */
   readonly crashes?: { readonly count: number; readonly progress: number };
+  /** The undos that have been started, by the position of their call's `effect` entry. */
+  readonly undos?: Readonly<Record<number, { readonly status: 'undone' | 'failed' | 'unknown'; readonly reason?: string }>>;
+  /** The rollback under way, and when it counts as dead. */
+  readonly rollingBack?: { readonly holder: string; readonly until: number };
 }
 
 export function isOver(status: RunStatus): boolean {

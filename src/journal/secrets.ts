@@ -15,6 +15,11 @@ export class SecretMask {
       .map(([name, secret]) => [secret, `[secret ${name}]`]);
   }
 
+  /** Whether stored JSON still has a placeholder that `revealJson` could not fill. */
+  static hides(json: string): boolean {
+    return json.includes('⟦[secret ');
+  }
+
   /** For text that goes to a model or a trace. */
   hide(text: string): string {
     for (const [secret, placeholder] of this.pairs) text = text.replaceAll(secret, () => placeholder);

@@ -8,6 +8,7 @@ import type { RuntimeTool } from './agent-definition';
 import { approve, type Turn } from './approve';
 import { callUser } from './call-user';
 import { dataOf } from './changes';
+import { execute } from './effects';
 import { InterruptedError, misuse } from './errors';
 import type { EventFields } from './events';
 import { through } from './feature';
@@ -100,12 +101,12 @@ function invoke(step: Scope, tool: RuntimeTool, call: ToolCall, args: Arguments,
     if (changed.name !== call.name) throw misuse(`A wrapTool feature turned a call to ${call.name} into one to ${changed.name}. It may change only the arguments.`);
     const checked = await checkCall(step.frame.tools, changed);
     if (checked.refusal !== undefined) throw new Error(checked.refusal);
-    return tool.execute(checked.args, step.ctx);
+    return execute(step, tool, changed, checked.args);
   };
   return callUser(step, tool, (ctx) => {
     step.tool ??= step;
     step.emit('toolCallStarting', fields);
-    return through(step.frame.agent.wrapTool, call, ctx, (next) => (next === call ? tool.execute(args, ctx) : executeChanged(next)));
+    return through(step.frame.agent.wrapTool, call, ctx, (next) => (next === call ? execute(step, tool, call, args) : executeChanged(next)));
   });
 }
 

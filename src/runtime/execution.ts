@@ -10,7 +10,7 @@ import type { Model } from '../llm/model';
 import { addUsage, NO_USAGE, type Usage } from '../llm/usage';
 import type { Codec } from '../schema/codec';
 import type { Class } from '../schema/schema';
-import type { AgentDefinition } from './agent-definition';
+import type { AgentDefinition, RuntimeTool } from './agent-definition';
 import { type EventFields, type EventType, nextSeq, type RunEvent } from './events';
 import { hideInEvent } from './hide-secrets';
 import type { Pending } from './pending';
@@ -28,6 +28,8 @@ export interface Environment {
   agent(idOrClass: string | Class): AgentDefinition;
   /** Resolves a model that a request names, and in a test puts the mock in its place. */
   model(model: Model | string): Model;
+  /** Every tool that some agent or subgraph offers. */
+  tools?(): Iterable<RuntimeTool>;
 }
 
 /** Why this process stopped working on a run. */

@@ -169,7 +169,7 @@ function idsOf(model: Model): { provider: string; model: string } {
   return { provider: model.provider, model: model.id };
 }
 
-function toReply({ message, finishReason, usage, model, alternatives }: Exchange): Reply {
+export function toReply({ message, finishReason, usage, model, alternatives }: Exchange): Reply {
   const { text, toolCalls, parts } = toChoice(message.parts);
   const reply = { text, toolCalls, parts, finishReason, usage: addUsage(NO_USAGE, usage), model };
   return alternatives ? { ...reply, alternatives: alternatives.map(toChoice) } : reply;

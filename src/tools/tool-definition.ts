@@ -19,6 +19,15 @@ export interface ToolSettings<Args, Context> {
   readonly maxResultLength?: number;
 }
 
+/** What an undo knows of the run that it is rolling back. */
+export interface UndoContext {
+  readonly runId: string;
+  readonly user: string | undefined;
+  readonly secrets: Readonly<Record<string, string>>;
+  /** That of the call, with `:undo` after it. */
+  readonly idempotencyKey: string;
+}
+
 /** A tool that is ready to offer and to run. */
 export interface ToolDefinition<Context> extends ToolSettings<Arguments, Context> {
   readonly spec: ToolSpec;
@@ -26,6 +35,7 @@ export interface ToolDefinition<Context> extends ToolSettings<Arguments, Context
   /** Where it is declared, such as `Orders.refund`. */
   readonly where: string;
   execute(args: Arguments, ctx: Context): unknown;
+  undo?(args: Arguments, result: unknown, ctx: UndoContext): unknown;
 }
 
 /** The names that every provider accepts. */

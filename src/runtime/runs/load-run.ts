@@ -32,7 +32,10 @@ export async function loadRun(execution: Execution, store: Pick<Store, 'conversa
     for (const entry of entries) {
       if (entry.type === 'reply') execution.addUsage(dataOf<Exchange>(entry).model, dataOf<Exchange>(entry).usage);
     }
-    resume(root, readPast(entries));
+    const past = readPast(entries);
+    // A fork brings its conversation with it.
+    root.skip([], past.changes);
+    resume(root, past);
   }
   return () => runAgent(root, frame, input);
 }

@@ -8,8 +8,11 @@ import { toJson } from '../../tools/render-result';
 import type { RunEvent } from '../events';
 import type { Pending } from '../pending';
 import type { Feed } from './feed';
+import { forkJournal } from './fork';
 import { type Outcome, pendingOf } from './outcome';
-import type { Runner } from './runner';
+import type { Rollback } from './rollback';
+import type { Runner, RunOptions } from './runner';
+import { readSteps, type Step } from './steps';
 import { answered, openQuestion, retried } from './transitions';
 
 /** A handle on one run, which may be executing in any process on the store. */
@@ -112,6 +115,32 @@ export class Run<Output = unknown> {
     if (this.#final()) return;
     this.#runner.assertOpen();
     await this.#runner.cancel(this.id);
+  }
+
+  /** What the run has done so far: each step before those inside it, and those in the order they started. */
+  async steps(): Promise<Step[]> {
+    const { feeds, store, environment } = this.#runner;
+    const execution = feeds.find(this.id)?.execution;
+    // The start of a model request would otherwise be written only with its reply.
+    if (execution && !execution.halted) await Promise.race([execution.journal.flush(), execution.ending]);
+    const run = await this.#read();
+    return readSteps(run, await store.read(this.id), environment.codec);
+  }
+
+  /** Starts a new run, in a session of its own, that takes over what had ended before step `from` and goes on live. */
+  async fork(options: { readonly from: string } & Pick<RunOptions, 'secrets' | 'signal'>): Promise<Run<Output>> {
+    const { store, environment } = this.#runner;
+    const { from, signal, secrets = this.#secrets } = options;
+    const run = await this.#read();
+    const journal = await forkJournal(store, run, from, environment.clock.now());
+    const given = { user: run.user, goal: run.state.options?.goal, secrets, signal };
+    const feed = await this.#runner.submit(run.agent, environment.codec.decode(run.state.input), given, true, journal);
+    return new Run(this.#runner, { ...run, id: feed.runId, sessionId: feed.runId }, feed, secrets);
+  }
+
+  /** Calls the `undo` of each tool call, newest first and each at most once: all of them, or those from step `to` on. */
+  async rollback(options: { readonly to?: string; readonly secrets?: Secrets } = {}): Promise<Rollback> {
+    return this.#runner.rollBack(await this.#read(), options.to, options.secrets ?? this.#secrets);
   }
 
   /** An outcome that nothing can change. */

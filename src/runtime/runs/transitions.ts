@@ -34,7 +34,10 @@ export function cancelled(run: RunRecord, now: number): RunRecord {
 
 export function retried(run: RunRecord, now: number): RunRecord {
   if (run.status !== 'failed') throw new HeddleError('NOT_FAILED', `Run ${run.id} is ${run.status}, and only a failed run can be retried.`);
-  return { ...run, status: 'queued', updatedAt: now, state: { ...run.state, error: undefined, crashes: undefined, retry: true } };
+  if (run.state.undos) {
+    throw new HeddleError('ROLLED_BACK', `Run ${run.id} was rolled back, so it cannot go on from where it failed. Fork it, or start a new run.`);
+  }
+  return { ...run, status: 'queued', updatedAt: now, state: { ...run.state, error: undefined, crashes: undefined, rollingBack: undefined, retry: true } };
 }
 
 /** The record after this process has stopped working on it. */
