@@ -1,6 +1,8 @@
 import 'reflect-metadata';
 
+export { type CrashCase, type CrashReport, crashTest } from './crash-test';
 export { FakeClock } from './fake-clock';
+export { graphOf, type GraphProbe, pathOf } from './graph-probe';
 export { mockContext } from './mock-context';
 export { type MockModel, mockModel, type MockReply, type MockRequest } from './mock-model';
 export { storeContract, type StoreSetup } from './store-contract';
