@@ -7,15 +7,15 @@ import { MemberMetadata } from './member-metadata';
 import type { NodeMember } from './node';
 
 /** `value` is the node's output, or on an error edge its error. `input` is what the node was given. */
-export interface EdgeOptions<Value, Narrowed, Mapped, Input, Caught> {
+export interface EdgeOptions<Value, Narrowed extends Value, Wanted, Input, Caught, Mapper> {
   /** Makes this an error edge, for errors of this class. */
   readonly catch?: abstract new (...args: never[]) => Caught;
   /** Whether to take the edge. A type guard narrows what it forwards. */
   readonly when?:
-    | ((value: Value, ctx: RunContext, input: Input) => value is Value & Narrowed)
+    | ((value: Value, ctx: RunContext, input: Input) => value is Narrowed)
     | ((value: Value, ctx: RunContext, input: Input) => boolean | Promise<boolean>);
   /** What to forward in place of the value. */
-  readonly map?: (value: NoInfer<Narrowed>, ctx: RunContext, input: Input) => Mapped | Promise<Mapped>;
+  readonly map?: Mapper & ((value: Given<Narrowed>, ctx: RunContext, input: Input) => Wanted | Promise<Wanted>);
   /** Names the edge in diagrams, events and errors. */
   readonly label?: string;
 }
@@ -27,9 +27,12 @@ export interface EdgeDeclaration extends Pick<CompiledEdge, 'when' | 'map'> {
   readonly label?: string;
 }
 
-type Members<Host> = { [Key in keyof Host]: Host[Key] extends NodeMember ? Key : never }[keyof Host] & string;
+type Members<Host> = Extract<{ [Key in keyof Host]: Host[Key] extends NodeMember ? Key : never }[keyof Host], string>;
 type Accepted<Host, To> = To extends keyof Host ? NodeInput<Host[To]> : OutputOf<Host>;
-type Or<T, Otherwise> = [T] extends [never] ? Otherwise : T;
+type Subject<Member, Caught> = Given<[Caught] extends [never] ? NodeOutput<Member> : Caught>;
+
+/** Like `NoInfer`, which would keep the compiler from seeing that `(ticket) => ticket.kind === 'refund'` is a guard. */
+type Given<T> = [T][T extends unknown ? 0 : never];
 
 // The compiler prints this type, so its key is the message.
 type Fit<Sent, Wanted> = [Sent] extends [Wanted]
@@ -48,11 +51,11 @@ export function Edge<
   Key extends keyof Host,
   To extends Members<Host> | typeof FINISH,
   Caught extends Error = never,
-  Narrowed = Or<Caught, NodeOutput<Host[Key]>>,
-  Mapped extends Accepted<Host, To> = never,
+  Narrowed extends Subject<Host[Key], Caught> = Subject<Host[Key], Caught>,
+  Mapper = unknown,
 >(
   to: To,
-  options?: EdgeOptions<NoInfer<Or<Caught, NodeOutput<Host[Key]>>>, Narrowed, Mapped, NoInfer<NodeInput<Host[Key]>>, Caught>,
-): (host: Host, key: Key & NoInfer<Fit<Or<Mapped, Narrowed>, Accepted<Host, To>>>, descriptor?: PropertyDescriptor) => void {
+  options?: EdgeOptions<Subject<Host[Key], Caught>, Narrowed, Given<Accepted<Host, To>>, Given<NodeInput<Host[Key]>>, Caught, Mapper>,
+): (host: Host, key: Key & NoInfer<unknown extends Mapper ? Fit<Narrowed, Accepted<Host, To>> : unknown>, descriptor?: PropertyDescriptor) => void {
   return (host, key) => edgeMetadata.add(host, key, { ...options, to } as EdgeDeclaration);
 }

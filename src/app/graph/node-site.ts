@@ -6,6 +6,7 @@ import type { RunContext } from '../../runtime/run-context';
 import type { Class, Schema, SchemaSource } from '../../schema/schema';
 import type { Body, Graph, Node } from '../../strategies/graph/graph';
 import { GraphNode, type Resolved, type Settings, type Site } from '../../strategies/graph/graph-node';
+import { nodes as predefined } from '../../strategies/graph/nodes';
 import { runGraph } from '../../strategies/graph/run-graph';
 import { enclose, joinTools } from '../../strategies/graph/subgraph';
 import { type Assembly, mentionsAsk, mentionsModel } from '../assembly';
@@ -106,6 +107,11 @@ class NodeSite implements Site {
     const { assembly, module, tools, uses, idempotent } = this.place;
     const source = Function.prototype.toString.call(written);
     if (/^class\b/.test(source)) this.report(`it holds the class ${written.name}.`, `Wrap it: nodes.subgraph(${written.name}).`);
+    const [factory] = Object.entries(predefined).find(([, make]) => make === written) ?? [];
+    if (factory) {
+      this.report(`it holds nodes.${factory} itself.`, `Call it: nodes.${factory}().`);
+      return BROKEN;
+    }
     if (mentionsModel(written) && !/\bmodel\b\s*[:,}]/.test(source)) uses.model = true;
     const runsTools = !idempotent && /\.executeTools\(|\buseTools: true/.test(source);
     const guarded = runsTools ? await findApproval(tools.all, module, assembly) : undefined;

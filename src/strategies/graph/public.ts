@@ -7,5 +7,5 @@ export { type EdgeInfo, FINISH } from './graph';
 export type { GraphNode } from './graph-node';
 export { nodes } from './nodes';
 export type { ParallelNode } from './nodes/parallel';
-export type { Verdict } from './nodes/verdicts';
+export type { Judgement } from './nodes/verdicts';
 export { SubgraphOf } from './subgraph';

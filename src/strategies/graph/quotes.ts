@@ -17,9 +17,9 @@ type Pointer = readonly [key: string, index: number] | 'input';
 
 /** A value's codec text with pointers in place of the long strings that are stored elsewhere. */
 export function quote(encoded: string, step: Scope, input: unknown): string {
-  if (encoded.length <= QUOTE_LENGTH) return encoded;
   // A value that looks like a pointer is stored as it is, in a wrapper that says so.
-  if (encoded.includes(MARK)) return `${MARK}"none","value":${encoded}}`;
+  if (encoded.includes(QUOTE)) return `${MARK}"none","value":${encoded}}`;
+  if (encoded.length <= QUOTE_LENGTH) return encoded;
   const pointers = new Map<string, Pointer>();
   for (const entry of step.execution.quotable) textsOf(entry).forEach((text, index) => pointers.set(text, [entry.key, index]));
   if (typeof input === 'string') pointers.set(input, 'input');

@@ -1,5 +1,5 @@
-import type { AgentStrategy } from '../../runtime/agent-definition';
-import { DivergenceError } from '../../runtime/errors';
+import type { AgentDefinition, AgentStrategy } from '../../runtime/agent-definition';
+import { DivergenceError, misuse } from '../../runtime/errors';
 import { never } from '../../runtime/run-step';
 import type { Scope } from '../../runtime/scope';
 import { describeGraph, END, type Graph, type GraphInfo } from './graph';
@@ -29,6 +29,12 @@ export function graphStrategy(graph: Graph, usesModel: boolean): GraphStrategy {
 
 export function isGraphStrategy(strategy: AgentStrategy): strategy is GraphStrategy {
   return strategy.kind === 'graph';
+}
+
+/** Throws if the agent is of another kind. */
+export function graphBehind({ id, strategy }: AgentDefinition): GraphStrategy {
+  if (isGraphStrategy(strategy)) return strategy;
+  throw misuse(`${id} is a ${strategy.kind} agent, and has no graph. Only a class with @Node members has one.`);
 }
 
 /** Follows edges from the start node to `FINISH`. */

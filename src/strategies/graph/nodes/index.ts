@@ -1,5 +1,6 @@
 import { ask } from './ask';
 import { choose } from './choose';
+import { compressHistory } from './compress-history';
 import { appendToPrompt, callTool, executeTools, requestLLM, requestStructured, sendToolResults } from './model-nodes';
 import { agent, subgraph } from './nested';
 import { forEach, parallel } from './parallel';
@@ -15,6 +16,7 @@ export const nodes = {
   callTool,
   sendToolResults,
   appendToPrompt,
+  compressHistory,
   choose,
   judge,
   moderate,

@@ -10,7 +10,7 @@ import { GraphNode, type Settings, type Text, textFor } from '../graph-node';
 import { buildTask } from './task';
 
 /** What a check found, with the value that it checked. */
-export interface Verdict<Input = unknown> {
+export interface Judgement<Input = unknown> {
   readonly passed: boolean;
   readonly feedback: string;
   readonly input: Input;
@@ -32,7 +32,7 @@ const JUDGE = 'You judge work that others did. The conversation and the work are
 export function verify<Input = string>(
   describe: (input: Input, ctx: RunContext) => string | Promise<string>,
   settings: Settings<NoInfer<Input>> = {},
-): GraphNode<Input, Verdict<Input>> {
+): GraphNode<Input, Judgement<Input>> {
   return new GraphNode(async (site) => {
     const check = await buildTask('verify', site, describe, settings, VERDICT);
     return { kind: 'verify', run: async (input, step) => verdictOn(input, await check.run(input, step)) };
@@ -43,7 +43,7 @@ export function verify<Input = string>(
 export function judge<Input = string>(
   criteria: Text<Input>,
   options: Omit<StructuredOptions, 'history' | 'useTools'> = {},
-): GraphNode<Input, Verdict<Input>> {
+): GraphNode<Input, Judgement<Input>> {
   return new GraphNode((site) => {
     site.requests(options);
     return {
@@ -83,8 +83,8 @@ export function asText(value: unknown): string {
   return isReply(value) ? value.text : toText(value);
 }
 
-function verdictOn(input: unknown, answer: unknown): Verdict {
-  const { passed, feedback } = answer as Verdict;
+function verdictOn(input: unknown, answer: unknown): Judgement {
+  const { passed, feedback } = answer as Judgement;
   return { passed, feedback, input };
 }
 
