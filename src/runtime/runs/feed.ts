@@ -1,3 +1,4 @@
+import type { AsyncResource } from 'node:async_hooks';
 import type { Secrets } from '../../journal/secrets';
 import type { Execution } from '../execution';
 import type { RunEvent } from '../events';
@@ -13,6 +14,8 @@ export class Feed {
   result?: Result;
   log?: EventLog;
   secrets?: Secrets;
+  /** The async context of whoever set the run going, such as their trace. */
+  caller?: AsyncResource;
   /** Set while this process executes the run. */
   execution?: Execution;
   /** Writes of this process that are under way, and that a record read now might not show. */
@@ -46,6 +49,7 @@ export class Feed {
   settle(result: Result, closing: () => readonly RunEvent[] = () => []): void {
     this.result = result;
     this.secrets = undefined;
+    this.caller = undefined;
     if (this.log) for (const event of closing()) this.log.push(event);
     this.log?.close();
     this.resolve(result);

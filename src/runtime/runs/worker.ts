@@ -1,3 +1,4 @@
+import { AsyncResource } from 'node:async_hooks';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { HeddleError } from '../../errors/heddle-error';
 import { toError } from '../../errors/to-error';
@@ -24,6 +25,8 @@ export class Worker {
   busy = 0;
   /** Set when the app is closing: claim nothing more. */
   draining = false;
+  /** The async context of a run with no caller in this process. */
+  private readonly home = new AsyncResource('HeddleWorker');
   private quarantine: Promise<unknown> = Promise.resolve();
 
   constructor(
@@ -40,7 +43,9 @@ export class Worker {
         const claimedAt = this.environment.clock.now();
         const claim = await claimNext();
         if (!claim) return;
-        await this.execute(claim, claimedAt);
+        // A dispatcher calls in the context of whoever happened to wake it, which may be another user's request.
+        const context = this.feeds.find(claim.run.id)?.caller ?? this.home;
+        await context.runInAsyncScope(() => this.execute(claim, claimedAt));
       }
     } finally {
       this.busy--;
