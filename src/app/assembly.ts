@@ -57,6 +57,13 @@ export class Assembly {
     this.found.set(`${where}\n${what}`, { where, what, fix });
   }
 
+  /** For what is assembled after startup: gives the problems reported since, and forgets them. */
+  takeProblems(): Problem[] {
+    const problems = [...this.found.values()];
+    this.found.clear();
+    return problems;
+  }
+
   /** Runs something that compiles a schema, and reports its problems in place of throwing them. */
   compiling<T>(compile: () => T): T | undefined {
     try {

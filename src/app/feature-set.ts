@@ -33,11 +33,12 @@ export class FeatureSet {
     }
   }
 
-  hooksFor(agent: ProviderInfo, where: string, assembly: Assembly): Hooks {
-    const listed = [...this.check(this.forAll, 'Heddle.create', assembly), ...this.check(this.forAgent.get(agent) ?? [], where, assembly)];
+  /** With no agent, what applies to them all. */
+  hooksFor(agent: ProviderInfo | undefined, where: string, assembly: Assembly): Hooks {
+    const listed = [...this.check(this.forAll, 'Heddle.create', assembly), ...this.check((agent && this.forAgent.get(agent)) ?? [], where, assembly)];
     const features = [...new Set(listed)];
     const listeners = new Listeners();
-    for (const host of new Set([...features, ...this.generalListeners(), this.container.instanceOf(agent)])) {
+    for (const host of new Set([...features, ...this.generalListeners(), agent && this.container.instanceOf(agent)])) {
       for (const [member, types] of handlersOf(host)) {
         const handle = (event: RunEvent): unknown => (host as Record<string, (event: RunEvent) => unknown>)[member](event);
         for (const type of types) listeners.add(type, handle);
