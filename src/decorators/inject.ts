@@ -1,6 +1,9 @@
 import { toError } from '../errors/to-error';
 import type { Class } from '../schema/schema';
+import { lineageOf } from '../schema/values';
 import type { Token } from './module';
+
+export { lineageOf };
 
 /** A constructor parameter's index or a property's key. */
 export type InjectionKey = number | string | symbol;
@@ -27,7 +30,7 @@ export interface InjectionDecorator {
   (target: object, key: string | symbol, descriptor?: undefined): void;
 }
 
-const injections = new WeakMap<object, Map<InjectionKey, Injection>>();
+const injections = new Map<object, Map<InjectionKey, Injection>>();
 const none: ReadonlyMap<InjectionKey, Injection> = new Map();
 
 function record(injection: Injection): InjectionDecorator {
@@ -61,11 +64,9 @@ export function ownInjectionsOf(type: object): ReadonlyMap<InjectionKey, Injecti
   return injections.get(type) ?? none;
 }
 
-/** The class and its ancestors, nearest first. */
-export function lineageOf(type: Class): Class[] {
-  const lineage: Class[] = [];
-  for (let current = type; current?.prototype; current = Object.getPrototypeOf(current)) lineage.push(current);
-  return lineage;
+/** Every class with an injection of its own, for a container that must be told before it looks at any. */
+export function injectingClasses(): Class[] {
+  return [...injections.keys()] as Class[];
 }
 
 /** The class whose constructor receives the arguments of `new type(...)`. */

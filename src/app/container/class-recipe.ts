@@ -1,7 +1,6 @@
 import {
   agentOf,
   constructorOwnerOf,
-  lineageOf,
   ownInjectionsOf,
   type Injection,
   type InjectionKey,
@@ -10,6 +9,7 @@ import { isInjectable } from '../../decorators/injectable';
 import { moduleMetadataOf } from '../../decorators/module';
 import type { Problem } from '../../errors/startup-error';
 import type { Class } from '../../schema/schema';
+import { lineageOf } from '../../schema/values';
 import { constructorParameterName } from './constructor-parameter-name';
 import { CIRCULAR_IMPORT_FIX, isToken, nameOf } from './tokens';
 import type { Dependency, Recipe, Site } from './types';
