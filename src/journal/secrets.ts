@@ -11,8 +11,8 @@ export class SecretMask {
   constructor(secrets: Secrets) {
     this.pairs = Object.entries(secrets)
       .filter(([, secret]) => typeof secret === 'string' && secret.length >= MIN_LENGTH)
-      .sort(([, a], [, b]) => b.length - a.length)
-      .map(([name, secret]) => [secret, `[secret ${name}]`]);
+      .flatMap(([name, secret]) => formsOf(name, secret))
+      .sort(([a], [b]) => b.length - a.length);
   }
 
   /** Whether stored JSON still has a placeholder that `revealJson` could not fill. */
@@ -36,6 +36,16 @@ export class SecretMask {
     for (const [secret, placeholder] of this.pairs) json = swap(json, `⟦${placeholder}⟧`, secret);
     return json;
   }
+}
+
+/** A secret is as good as plain once it has been written into JSON text, as a tool's result is, or into a URL. */
+function formsOf(name: string, secret: string): (readonly [text: string, placeholder: string])[] {
+  const forms = new Map([
+    [encodeURIComponent(Buffer.from(secret).toString()), `[secret ${name}, URL-encoded]`],
+    [JSON.stringify(secret).slice(1, -1), `[secret ${name}, escaped]`],
+    [secret, `[secret ${name}]`],
+  ]);
+  return [...forms];
 }
 
 /** Replaces text inside the string literals of JSON, so that a secret made of digits cannot break a number. */

@@ -11,11 +11,16 @@ export class RunStorage {
   }
 
   get<T = unknown>(key: string): T | undefined {
-    const text = this.scope.frame.storage.get(key);
+    const text = this.scope.frame.storage.get(this.nameOf(key));
     return text === undefined ? undefined : (this.scope.execution.codec.decode(text) as T);
   }
 
   set(key: string, value: unknown): void {
-    this.scope.change('set', key, this.scope.execution.codec.encode(value, `storage.${key}`));
+    this.scope.change('set', this.nameOf(key), this.scope.execution.codec.encode(value, `storage.${key}`));
+  }
+
+  /** The key as the journal has it, so that one with a secret in it is found again after a restart. */
+  private nameOf(key: string): string {
+    return this.scope.execution.mask?.hide(key) ?? key;
   }
 }
