@@ -2,7 +2,7 @@ export { Agent, type AgentOptions } from '../decorators/agent';
 export { Inject, InjectAgent, Optional } from '../decorators/inject';
 export { Injectable } from '../decorators/injectable';
 export { LLMDescription } from '../decorators/llm-description';
-export { type DynamicModule, Module, type ModuleMetadata, type OnModuleDestroy, type OnModuleInit, type Provider } from '../decorators/module';
+export { type DynamicModule, Module, type ModuleMetadata, type OnModuleDestroy, type OnModuleInit, type Provider, type Token } from '../decorators/module';
 export { On } from '../decorators/on';
 export { Strategy } from '../decorators/strategy';
 export { Tool } from '../decorators/tool';

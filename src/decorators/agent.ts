@@ -4,7 +4,7 @@ import type { AgentStrategy, RuntimeTool } from '../runtime/agent-definition';
 import type { AutoCompression } from '../runtime/compression/types';
 import type { RunContext } from '../runtime/run-context';
 import type { Class, SchemaSource } from '../schema/schema';
-import { lineageOf } from './inject';
+import { lineageOf } from '../schema/values';
 import type { Token } from './module';
 
 /** A provider with `@Tool` methods, a `ToolProvider`, another agent, or the result of `tool()`. */

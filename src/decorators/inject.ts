@@ -3,8 +3,6 @@ import type { Class } from '../schema/schema';
 import { lineageOf } from '../schema/values';
 import type { Token } from './module';
 
-export { lineageOf };
-
 /** A constructor parameter's index or a property's key. */
 export type InjectionKey = number | string | symbol;
 

@@ -1,5 +1,5 @@
 import type { Class } from '../schema/schema';
-import { lineageOf } from './inject';
+import { lineageOf } from '../schema/values';
 
 /** What one decorator has said about the members of classes. */
 export class MemberMetadata<T> {

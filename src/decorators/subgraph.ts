@@ -1,7 +1,7 @@
 import type { InputOf } from '../runtime/agent-of';
 import type { Class } from '../schema/schema';
 import type { Settings } from '../strategies/graph/graph-node';
-import { lineageOf } from './inject';
+import { lineageOf } from '../schema/values';
 import { Injectable } from './injectable';
 
 export interface SubgraphOptions<Input = never> extends Settings<Input> {
@@ -12,7 +12,9 @@ export interface SubgraphOptions<Input = never> extends Settings<Input> {
 const subgraphs = new WeakMap<object, SubgraphOptions>();
 
 /** Declares a provider whose nodes form a graph, for `nodes.subgraph` to run inside another. */
-export function Subgraph<Host extends object>(options: SubgraphOptions<NoInfer<InputOf<Host>>> = {}): (type: Class<Host>) => void {
+export function Subgraph<Host extends object>(
+  options: SubgraphOptions<NoInfer<InputOf<Host>>> = {},
+): (type: Class<Host>) => void {
   return (type) => {
     Injectable()(type);
     subgraphs.set(type, options);

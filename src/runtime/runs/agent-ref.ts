@@ -1,4 +1,5 @@
 import type { Class } from '../../schema/schema';
+import { misuse } from '../errors';
 import type { RunEvent } from '../events';
 import { conform } from '../run-agent';
 import type { Feed } from './feed';
@@ -66,9 +67,13 @@ export class AgentRef<Input = string, Output = string> {
   }
 
   async #submit(input: unknown, options: RunOptions, watched: boolean): Promise<Feed> {
+    if (this.#runner.host) await this.#runner.host.ready();
     // While the app drains, a run under way may still need the agents injected into its tools.
     if (this.#runner.state === 'closing' && !this.#injected) throw closedError();
     const agent = this.#runner.environment.agent(this.#agent);
+    if (options.goal !== undefined && agent.strategy.name !== 'goap') {
+      throw misuse(`${agent.id} has no goals, so it cannot be run with "goal". That option is for agents with @Goal.`);
+    }
     const given = agent.input ? await conform(agent.input, input, `The input for ${agent.id}`) : input;
     return this.#runner.submit(agent.id, given, options, watched);
   }
