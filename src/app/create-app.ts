@@ -4,7 +4,7 @@ import { HeddleError } from '../errors/heddle-error';
 import { StartupError } from '../errors/startup-error';
 import { Clock } from '../journal/clock';
 import { memoryStore } from '../journal/memory-store';
-import type { AgentDefinition } from '../runtime/agent-definition';
+import type { AgentDefinition, RuntimeTool } from '../runtime/agent-definition';
 import type { Environment } from '../runtime/execution';
 import { RUN_ERRORS } from '../runtime/run-errors';
 import { AgentRef } from '../runtime/runs/agent-ref';
@@ -18,16 +18,37 @@ import { Container } from './container/container';
 import { FeatureSet } from './feature-set';
 import { HeddleApp } from './heddle-app';
 import type { BootHooks, HeddleOptions } from './options';
+import { ToolAgents } from './tool-agents';
 
-/** Builds an app and checks all its wiring. It opens no store and runs no `onModuleInit`. Throws `StartupError`. */
-export async function assembleApp(root: Class | DynamicModule, options: HeddleOptions, hooks: BootHooks): Promise<HeddleApp> {
+/** An app that exists before its agents do, so that another container can inject it while making their providers. */
+export interface EmptyApp {
+  readonly app: HeddleApp;
+  readonly agents: Map<string | Class, AgentDefinition>;
+  readonly environment: Omit<Environment, 'clock'> & { clock: Clock };
+  secrets?: SecretsResolver;
+}
+
+export function emptyApp(options: HeddleOptions, hooks: BootHooks): EmptyApp {
   const agents = new Map<string | Class, AgentDefinition>();
   const codec = new Codec([...RUN_ERRORS, ...(options.classes ?? [])]);
-  const environment = { clock: new Clock(), codec, model: hooks.model, agent: (key) => findAgent(agents, key) } satisfies Environment;
-  let secrets: SecretsResolver | undefined = undefined;
-  const runner = new Runner(options.store ?? memoryStore(), environment, () => secrets, options.execute ?? true);
-  const app = new HeddleApp(runner);
+  const tools = (): Iterable<RuntimeTool> => empty.app.assembly.tools.offered;
+  const agent = (key: string | Class): AgentDefinition => agents.get(key) ?? empty.app.toolAgents?.find(key) ?? findAgent(agents, key);
+  const environment = { clock: new Clock(), codec, model: hooks.model, tools, agent } satisfies Environment;
+  const runner = new Runner(options.store ?? memoryStore(), environment, () => empty.secrets, options.execute ?? true);
+  const empty: EmptyApp = { app: new HeddleApp(runner), agents, environment };
+  return empty;
+}
 
+/** Builds an app and checks all its wiring. It opens no store and runs no `onModuleInit`. Throws `StartupError`. */
+export async function assembleApp(
+  root: Class | DynamicModule,
+  options: HeddleOptions,
+  hooks: BootHooks,
+  empty = emptyApp(options, hooks),
+): Promise<HeddleApp> {
+  const { app, agents, environment } = empty;
+  const { runner } = app;
+  const { codec } = environment;
   const container = Container.plan(root, {
     globals: [{ provide: Clock, useValue: environment.clock }, { provide: HeddleApp, useValue: app }],
     overrides: hooks.overrides,
@@ -44,6 +65,7 @@ export async function assembleApp(root: Class | DynamicModule, options: HeddleOp
     assembly.tools.methodsOf(provider);
     if (provider.isAgent) await assembleAgent(provider, model, features, assembly);
   }
+  app.toolAgents = new ToolAgents(assembly, features, model);
   checkLeftovers(assembly);
 
   const { problems } = assembly;
@@ -54,7 +76,7 @@ export async function assembleApp(root: Class | DynamicModule, options: HeddleOp
   }
   environment.clock = container.get(Clock);
   const resolver = container.providers.find(({ token }) => token === SecretsResolver) ?? container.lookup(SecretsResolver, container.modules[0]);
-  secrets = resolver && (container.instanceOf(resolver) as SecretsResolver);
+  empty.secrets = resolver && (container.instanceOf(resolver) as SecretsResolver);
   return app;
 }
 

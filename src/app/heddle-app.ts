@@ -9,7 +9,9 @@ import { Run } from '../runtime/runs/run';
 import type { Runner } from '../runtime/runs/runner';
 import { readConversation, readTranscript } from '../runtime/runs/session-messages';
 import type { Class } from '../schema/schema';
+import { graphBehind } from '../strategies/graph/run-graph';
 import type { Assembly } from './assembly';
+import type { ToolAgents } from './tool-agents';
 
 /** A run in a list. `app.findRun(id)` gives its handle. */
 export type RunSummary = Pick<RunRecord, 'id' | 'sessionId' | 'agent' | 'user' | 'status' | 'createdAt' | 'updatedAt'>;
@@ -18,6 +20,8 @@ export type RunSummary = Pick<RunRecord, 'id' | 'sessionId' | 'agent' | 'user' |
 export class HeddleApp {
   /** @internal */
   declare assembly: Assembly;
+  /** @internal */
+  declare toolAgents: ToolAgents;
   /** @internal */
   declare readonly runner: Runner;
   #closing?: Promise<void>;
@@ -29,7 +33,13 @@ export class HeddleApp {
 
   /** The way to run an agent, by its class or its id. */
   agent<Agent extends object>(agent: Class<Agent> | string): AgentRef<InputOf<Agent>, OutputOf<Agent>> {
-    return new AgentRef(this.runner, this.runner.environment.agent(agent).type, false);
+    this.runner.expectAgent(agent);
+    return new AgentRef(this.runner, agent, false);
+  }
+
+  /** A graph agent's nodes, edges and subgraphs as a Mermaid flowchart. */
+  mermaid(agent: Class | string): string {
+    return graphBehind(this.runner.environment.agent(agent)).mermaid();
   }
 
   /** A provider of any module. */
@@ -79,7 +89,7 @@ export class HeddleApp {
   async #close(timeoutMs: number | undefined): Promise<void> {
     try {
       await this.runner.close(timeoutMs);
-      await Promise.all([...this.assembly.agents.values()].map((agent) => agent.listeners.finished()));
+      await Promise.all([...this.assembly.agents.values(), ...this.toolAgents.all()].map((agent) => agent.listeners.finished()));
     } finally {
       await this.assembly.container.destroy().finally(() => this.runner.store.close());
     }

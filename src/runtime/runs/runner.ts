@@ -1,3 +1,4 @@
+import { AsyncResource } from 'node:async_hooks';
 import { randomUUID } from 'node:crypto';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { HeddleError } from '../../errors/heddle-error';
@@ -5,10 +6,12 @@ import type { Entry } from '../../journal/entry';
 import type { RunRecord } from '../../journal/run-record';
 import { SecretMask, type Secrets } from '../../journal/secrets';
 import type { Store } from '../../journal/store';
+import type { Class } from '../../schema/schema';
 import { RunCancelledError } from '../errors';
 import type { Environment } from '../execution';
 import type { Feed } from './feed';
 import { Feeds } from './feeds';
+import { type Rollback, RollbackJob } from './rollback';
 import type { SecretsResolver } from './secrets-resolver';
 import { cancelled } from './transitions';
 import { Worker } from './worker';
@@ -35,6 +38,8 @@ const MAX_ID_LENGTH = 512;
 export class Runner {
   readonly feeds: Feeds;
   state: 'open' | 'closing' | 'closed' = 'open';
+  /** Set while another framework is starting the app. */
+  host?: { ready(): Promise<void>; whenAssembled(check: () => void): void };
   private readonly worker: Worker;
   private started?: Promise<void>;
 
@@ -42,11 +47,11 @@ export class Runner {
   constructor(
     readonly store: Store,
     readonly environment: Environment,
-    secrets: () => SecretsResolver | undefined,
+    private readonly resolver: () => SecretsResolver | undefined,
     private readonly execute: boolean,
   ) {
     this.feeds = new Feeds(store, environment);
-    this.worker = new Worker(store, environment, this.feeds, secrets);
+    this.worker = new Worker(store, environment, this.feeds, resolver);
   }
 
   /** Picks up the unfinished runs in the store, and all later ones. */
@@ -75,6 +80,7 @@ export class Runner {
     if (!this.started) await this.start();
     const feed = this.feeds.open(id);
     feed.secrets = secrets;
+    feed.caller = new AsyncResource('HeddleRun');
     if (watched) feed.record();
     await this.feeds.write(feed, () => this.store.submit(run, journal));
     if (signal) this.cancelOnAbort(feed, signal);
@@ -85,21 +91,41 @@ export class Runner {
   async revive(runId: string, change: (run: RunRecord) => RunRecord, secrets: Secrets | undefined): Promise<Feed> {
     this.assertOpen();
     const feed = this.feeds.open(runId);
+    const caller = new AsyncResource('HeddleRun');
     feed.record();
     await this.feeds.write(feed, () =>
       this.store.update(runId, (run) => {
         const changed = change(run);
         feed.secrets = secrets ?? feed.secrets;
+        feed.caller = caller;
         return { ...changed, state: { ...changed.state, watched: true } };
       }),
     );
     return feed;
   }
 
+  /** Counts as work under way, so that closing waits for an undo that has started. */
+  async rollBack(run: RunRecord, to: string | undefined, secrets: Secrets | undefined): Promise<Rollback> {
+    this.assertOpen();
+    this.worker.busy++;
+    try {
+      const resolved = await this.resolver()?.resolve({ runId: run.id, agent: run.agent, user: run.user });
+      return await new RollbackJob(this, run.id, { ...resolved, ...secrets }).run(to);
+    } finally {
+      this.worker.busy--;
+    }
+  }
+
   async cancel(runId: string, reason?: unknown): Promise<void> {
     const feed = this.feeds.open(runId);
     feed.execution?.halt({ status: 'cancelled', error: new RunCancelledError(runId, reason) });
     await this.feeds.write(feed, () => this.store.update(runId, (run) => cancelled(run, this.environment.clock.now())));
+  }
+
+  /** Throws if the app has no such agent. Before its host has assembled it, that goes in the startup report. */
+  expectAgent(agent: Class | string): void {
+    if (this.host) this.host.whenAssembled(() => this.environment.agent(agent));
+    else this.environment.agent(agent);
   }
 
   assertOpen(): void {
