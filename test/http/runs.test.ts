@@ -113,7 +113,8 @@ describe('access', () => {
       bob.post(`/runs/${id}/cancel`),
       bob.post(`/runs/${id}/answers`, { pendingId: pending[0].id, answer: { approved: true } }),
     ];
-    const seen = (id) => Promise.all(attempts(id).map(async (sent) => [(await sent).status, await (await sent).text()]));
+    const seen = (id) =>
+      Promise.all(attempts(id).map(async (sent) => [(await sent).status, await (await sent).text()]));
     expect(await seen(runId)).toEqual(await seen('no-such-run'));
     expect((await (await ann.get(`/runs/${runId}`)).json()).status).toBe('waiting');
     expect(orders.refunds).toEqual([]);
@@ -140,7 +141,10 @@ describe('access', () => {
       const { ann, app } = await serve(refunding);
       const { runId } = (await ann.ask('Refund 7')).at(-1);
       for (const path of ['/agents/Support/runs', '/agents/Support/chat', `/runs/${runId}/cancel`]) {
-        expect(await refusal(await ann.post(path, { input: 'Hi' }, { 'content-type': type }))).toEqual([415, 'NOT_JSON']);
+        expect(await refusal(await ann.post(path, { input: 'Hi' }, { 'content-type': type }))).toEqual([
+          415,
+          'NOT_JSON',
+        ]);
       }
       expect(await refusal(await ann.get(`/runs/${runId}/cancel`))).toEqual([405, 'METHOD_NOT_ALLOWED']);
       expect(await app.listRuns()).toMatchObject([{ status: 'waiting' }]);
@@ -158,7 +162,10 @@ describe('access', () => {
 });
 
 describe('what clients see', () => {
-  const failing = () => [{ reasoning: 'My confidential plan', ...calling('find', { id: 'broken' }) }, new Error('key sk-1')];
+  const failing = () => [
+    { reasoning: 'My confidential plan', ...calling('find', { id: 'broken' }) },
+    new Error('key sk-1'),
+  ];
 
   test('no prompt, reasoning, stack or error text, which go to onError', async () => {
     const { ann, errors } = await serve(failing());
@@ -196,7 +203,10 @@ describe('limits', () => {
     const start = (user) => user.stream('/agents/Support/runs', { input: 'Hi' });
     const first = await Promise.all([ann, ann, ann].map(start));
     const second = await Promise.all([bob, bob].map(start));
-    expect([first, second].map((all) => all.map(({ status }) => status).sort())).toEqual([[200, 200, 429], [200, 429]]);
+    expect([first, second].map((all) => all.map(({ status }) => status).sort())).toEqual([
+      [200, 200, 429],
+      [200, 429],
+    ]);
     open('Done.');
     await Promise.all([...first, ...second].map((response) => response.text()));
     expect(textOf(await ann.ask('Hi'))).toBe('Done.');

@@ -51,7 +51,16 @@ export async function serve(replies, { agents = [], store, execute, ...options }
   const onError = (error) => errors.push(error);
   const handler = httpHandler(app, { agents: [Support, ...agents], authenticate, onError, ...options });
   const url = await listen(nodeListener(handler));
-  return { app, model, handler, url, errors, orders: app.get(Orders), ann: client(url, 'ann'), bob: client(url, 'bob') };
+  return {
+    app,
+    model,
+    handler,
+    url,
+    errors,
+    orders: app.get(Orders),
+    ann: client(url, 'ann'),
+    bob: client(url, 'bob'),
+  };
 }
 
 export function client(url, user) {

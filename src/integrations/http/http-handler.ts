@@ -29,7 +29,7 @@ function createHandler(app: HeddleApp, options: HttpOptions, trusted: boolean): 
     throw new HeddleError('MISUSE', 'httpHandler needs "agents". List the agent classes that clients may run.');
   }
   const gateway = new Gateway(app, options, trusted);
-  gateway.agents();
+  for (const agent of options.agents) app.runner.expectAgent(agent);
   const routes = [...RUN_ROUTES, ...CHAT_ROUTES, OPENAPI_ROUTE, ...(trusted ? [RETRY_ROUTE] : [])];
   const base = `/${options.basePath ?? ''}/`.replace(/\/+/g, '/');
 
@@ -41,6 +41,7 @@ function createHandler(app: HeddleApp, options: HttpOptions, trusted: boolean): 
       const { route, params } = findRoute(routes, request.method, path);
       const body = (route.method === 'POST' ? await readJson(request, gateway.limits) : undefined) ?? {};
       if (!isObject(body)) throw badRequest('The body must be a JSON object.');
+      await app.runner.host?.ready();
       app.runner.assertOpen();
       return await route.handle({ gateway, request, caller, params, body });
     } catch (error) {

@@ -59,7 +59,8 @@ async function cancel(call: Call): Promise<Response> {
 
 /** The events for a client that accepts them, and otherwise the run as it stands. */
 async function respond({ gateway, caller, request }: Call, source: Source): Promise<Response> {
-  if (request.headers.get('accept')?.includes('text/event-stream')) return streamTape(source, eventFormat(source.runId));
+  if (request.headers.get('accept')?.includes('text/event-stream'))
+    return streamTape(source, eventFormat(source.runId));
   return jsonResponse(gateway.describe(await gateway.find(caller, source.runId)), 202);
 }
 

@@ -25,6 +25,7 @@ const HEARTBEAT_MS = 15_000;
 
 /** Server-sent events until the run comes to rest. Nothing is made before the client is ready for it. */
 export function streamTape({ runId, tape, ending, after }: Source, format: StreamFormat): Response {
+  const firstEnding = tape?.ending;
   let opened = false;
   let ended = false;
   let stopWaiting = (): void => {};
@@ -37,7 +38,9 @@ export function streamTape({ runId, tape, ending, after }: Source, format: Strea
     if (tape && (tape.recording > 0 || after < tape.lastId)) return text;
     ended = true;
     if (tape) tape.delivered = true;
-    return text + format.close(ending ?? tape!.ending!, after);
+    // The run may have been answered, and come to rest again, while this reader was catching up.
+    const known = tape?.ending === firstEnding ? ending : undefined;
+    return text + format.close(known ?? tape!.ending!, after);
   };
 
   const change = (): Promise<string> =>

@@ -1,9 +1,8 @@
 import { isOver, type RunRecord } from '../../../journal/run-record';
-import type { AgentDefinition } from '../../../runtime/agent-definition';
 import type { Pending } from '../../../runtime/pending';
 import { pendingOf } from '../../../runtime/runs/outcome';
 import { checkSessionId } from '../client-session';
-import { HttpError, notPending } from '../http-error';
+import { HttpError, notPending, toHttpError } from '../http-error';
 import { nestsDeeper } from '../read-json';
 import type { Call, Route } from '../route';
 import { type Source, streamTape } from '../stream-tape';
@@ -31,8 +30,14 @@ async function send(call: Call): Promise<Response> {
     const source = await call.gateway.answer(call.caller, waiting, question.id, answerIn(call, chat.text, question));
     return streamTape(source, new UiMessageFormat(source.runId, undefined));
   }
-  if (waiting) await moveOn(call, agent, chat, waiting);
+  if (waiting) await moveOn(call, waiting.id);
+  const previous = await call.gateway.inSession(call.caller, agent, chat.chatId);
   const source = await call.gateway.start(call.caller, agent, chat.text, chat.chatId);
+  if (previous && !isOver(previous.status)) {
+    // After stop() the last reply is still under way, and nobody would see what it goes on to ask.
+    const rested = call.gateway.follow(previous, 0).tape?.turn ?? Promise.resolve();
+    rested.then(() => moveOn(call, previous.id)).catch((error) => toHttpError(error, call.gateway.report));
+  }
   return streamTape(source, new UiMessageFormat(source.runId, source.runId));
 }
 
@@ -57,10 +62,10 @@ async function approve({ gateway, caller }: Call, chat: ChatRequest, waiting: Ru
 }
 
 /** A new message would wait for ever behind an ignored approval. Denying it keeps that turn in the conversation. */
-async function moveOn(call: Call, agent: AgentDefinition, chat: ChatRequest, first: RunRecord): Promise<void> {
-  const { gateway, caller } = call;
-  let waiting: RunRecord | undefined = first;
-  for (let round = 0; waiting; round++) {
+async function moveOn({ gateway, caller }: Call, runId: string): Promise<void> {
+  for (let round = 0; ; round++) {
+    const waiting = await gateway.find(caller, runId);
+    if (waiting.status !== 'waiting') return;
     const pending = pendingOf(waiting);
     for (const item of pending) {
       if (await gateway.mayAnswer(caller, item)) continue;
@@ -70,7 +75,6 @@ async function moveOn(call: Call, agent: AgentDefinition, chat: ChatRequest, fir
     let last: Source | undefined;
     for (const { id } of pending) last = await gateway.answer(caller, waiting, id, MOVED_ON);
     await last?.tape?.turn;
-    waiting = await gateway.inSession(caller, agent, chat.chatId, 'waiting');
   }
 }
 
