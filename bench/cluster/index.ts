@@ -26,7 +26,7 @@ async function withWorkers<T>(postgres: TestPostgres, workers: number, measure: 
   }
 }
 
-/** Runs a second, from the first submission to the last outcome. Each run makes two model requests and one tool call. */
+/** Runs a second, from the first submission to the last outcome. */
 async function throughput(app: HeddleApp, workers: number): Promise<number> {
   const runAll = (count: number) => Promise.all(Array.from({ length: count }, () => app.agent(Reader).run('1')));
   await runAll(2 * workers * CONCURRENCY);

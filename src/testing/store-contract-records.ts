@@ -75,6 +75,11 @@ export const RECORD_CHECKS: Record<string, Check> = {
     assert.equal(results.filter(({ status }) => status === 'fulfilled').length, 1);
   },
 
+  async "keeps a session's runs in the order of the calls, though nobody awaits each"(kit) {
+    const runs = await Promise.all(Array.from({ length: 20 }, () => kit.submit({ sessionId: 's' })));
+    same((await kit.store.list({ sessionId: 's' })).reverse(), runs);
+  },
+
   async 'lists newest first, by filter and in pages'(kit) {
     await kit.submit({ id: 'a', sessionId: 's', user: 'ann' });
     await kit.submit({ id: 'b', user: 'bob', agent: 'B' });

@@ -1,5 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import { postgresStore } from 'heddle/postgres';
+import { overlapping } from '../stores/overlapping';
 import { type Child, until } from '../stores/processes';
 import { Clerk, Impatient } from '../stores/shop';
 import { ShopSite } from '../stores/shop-site';
@@ -7,6 +8,7 @@ import { newSchema, startPostgres, type TestPostgres } from '../support/postgres
 import { usePostgres } from '../support/postgres-jest';
 
 const postgres = usePostgres();
+const together = overlapping(180_000);
 
 function onSite(server: TestPostgres, body: (site: ShopSite, schema: string) => Promise<void>) {
   const options = { connectionString: server.url, schema: newSchema() };
@@ -14,7 +16,7 @@ function onSite(server: TestPostgres, body: (site: ShopSite, schema: string) => 
 }
 
 function scenario(name: string, body: (site: ShopSite, schema: string) => Promise<void>) {
-  test.concurrent(name, () => onSite(postgres, body), 180_000);
+  together(name, () => onSite(postgres, body));
 }
 
 const client = (site: ShopSite) => site.app({ execute: false });
@@ -64,7 +66,7 @@ scenario('a frozen worker that wakes writes nothing and starts no tool, then wor
   expect(site.ledger.effects()).toEqual(['holding', 'paid', 'token of 0']);
 });
 
-test.concurrent('a long database outage costs no result and no takeover', async () => {
+together('a long database outage costs no result and no takeover', async () => {
   const own = await startPostgres();
   await onSite(own, async (site) => {
     const workers: Child[] = [await site.worker(), await site.worker()];
@@ -78,7 +80,7 @@ test.concurrent('a long database outage costs no result and no takeover', async 
     for (const worker of workers) worker.signal('SIGTERM');
     for (const worker of workers) expect((await worker.exited).code).toBe(0);
   }).finally(() => own.stop());
-}, 120_000);
+});
 
 scenario('SIGTERM lets the tool finish, however long it takes, and hands the rest on', async (site) => {
   const leaving = await site.worker();

@@ -2,13 +2,16 @@ import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { sqliteStore } from 'heddle/sqlite';
+import { overlapping } from './overlapping';
 import { until } from './processes';
 import { Clerk, Impatient } from './shop';
 import { ShopSite } from './shop-site';
 import { tempFile } from './temp-file';
 
+const together = overlapping();
+
 function scenario(name: string, body: (site: ShopSite, path: string) => Promise<void>) {
-  test.concurrent(name, () => {
+  together(name, () => {
     const path = tempFile();
     return new ShopSite(path, () => sqliteStore(path)).use((site) => body(site, path));
   });

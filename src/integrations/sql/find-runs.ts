@@ -11,19 +11,20 @@ export function* getRun(runId: string): Work<RunRecord | undefined> {
 
 export function* listRuns(filter: RunFilter): Work<RunRecord[]> {
   const params: SqlValue[] = [filter.limit ?? 100];
-  const conditions = ['true'];
-  const where = (value: string | undefined, condition: string): void => {
-    if (value !== undefined) conditions.push(condition.replace('?', `$${params.push(toKey(value))}`));
-  };
-  // A session or a user has few runs, and a status or an agent many: `|| ''` keeps the planner off their indexes.
-  const broad = filter.sessionId === undefined && filter.user === undefined ? '' : ` || ''`;
-  where(filter.sessionId, 'session = ?');
-  where(filter.user, 'owner = ?');
-  where(filter.status, `status${broad} = ?`);
-  where(filter.agent, `agent${broad} = ?`);
-  where(filter.before, 'number < (SELECT number FROM heddle.runs WHERE id = ?)');
+  const conditions: string[] = [];
+  const param = (value: string): string => `$${params.push(toKey(value))}`;
+  const wanted = { session: filter.sessionId, owner: filter.user, status: filter.status, agent: filter.agent };
+  const broad = filter.status === 'finished' ? (['agent', 'status'] as const) : (['status', 'agent'] as const);
+  // Narrowest first. SQLite has no statistics, so `|| ''` keeps its planner off the indexes of the rest.
+  for (const column of ['session', 'owner', ...broad] as const) {
+    const value = wanted[column];
+    if (value !== undefined) conditions.push(`${column}${conditions.length > 0 ? ` || ''` : ''} = ${param(value)}`);
+  }
+  if (filter.before !== undefined) {
+    conditions.push(`number < (SELECT number FROM heddle.runs WHERE id = ${param(filter.before)})`);
+  }
   const rows = yield* query<{ record: string }>(
-    `SELECT record FROM heddle.runs WHERE ${conditions.join(' AND ')} ORDER BY number DESC LIMIT $1`,
+    `SELECT record FROM heddle.runs WHERE ${conditions.join(' AND ') || 'true'} ORDER BY number DESC LIMIT $1`,
     ...params,
   );
   return rows.map((row) => parseStored<RunRecord>(row.record));

@@ -27,6 +27,7 @@ export class SqlStore<Database extends SqlDatabase = SqlDatabase> implements Sto
   readonly durable = true;
   readonly dispatcher: Dispatcher;
   private readonly outbox = new Outbox((events) => this.peers.send(events));
+  private readonly submitting = new Map<string, Promise<unknown>>();
   private clock = new Clock();
   private isOpen = false;
   private stopRetention?: () => void;
@@ -69,7 +70,15 @@ export class SqlStore<Database extends SqlDatabase = SqlDatabase> implements Sto
   }
 
   async submit(run: RunRecord, entries: readonly Entry[] = []): Promise<void> {
-    await this.write('submit', (write) => insertRun(run, entries, write));
+    const insert = () => this.write('submit', (write) => insertRun(run, entries, write));
+    // On separate connections, a session's runs could otherwise land in another order than they were started in.
+    const submitted = this.submitting.get(run.sessionId)?.then(insert, insert) ?? insert();
+    this.submitting.set(run.sessionId, submitted);
+    try {
+      await submitted;
+    } finally {
+      if (this.submitting.get(run.sessionId) === submitted) this.submitting.delete(run.sessionId);
+    }
   }
 
   async update(runId: string, change: (run: RunRecord) => RunRecord): Promise<RunRecord> {
