@@ -7,7 +7,11 @@ export class Plan {
 }
 
 /** Searches on a history of its own, so that only its findings reach the later stages. */
-@Subgraph({ tools: [Policies], history: 'fresh', systemPrompt: 'Find the facts that a request depends on, and list them.' })
+@Subgraph({
+  tools: [Policies],
+  history: 'fresh',
+  systemPrompt: 'Find the facts that a request depends on, and list them.',
+})
 export class Research {
   @Node({ start: true })
   @Edge('search', onToolCalls())

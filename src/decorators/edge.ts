@@ -24,6 +24,8 @@ export interface EdgeOptions<Value, Narrowed extends Value, Wanted, Input, Caugh
 export interface EdgeDeclaration extends Pick<CompiledEdge, 'when' | 'map'> {
   readonly to: unknown;
   readonly catch?: Class<Error>;
+  /** The class of `onInstanceOf`. */
+  readonly type?: Class;
   readonly label?: string;
 }
 
@@ -34,10 +36,20 @@ type Subject<Member, Caught> = Given<[Caught] extends [never] ? NodeOutput<Membe
 /** Like `NoInfer`, which would keep the compiler from seeing that `(ticket) => ticket.kind === 'refund'` is a guard. */
 type Given<T> = [T][T extends unknown ? 0 : never];
 
+type Literal = '' | 0 | boolean | Literal[] | [Literal] | { [key: string]: Literal };
+
+/** Always `never`. But a `map` is typed before `To` is put in, and this keeps `{ kind: 'refund' }` from widening. */
+type KeepLiterals<To> = [To] extends [never] ? Literal : never;
+
 // The compiler prints this type, so its key is the message.
 type Fit<Sent, Wanted> = [Sent] extends [Wanted]
   ? unknown
-  : { 'This edge sends what its target does not take: add a map or a narrowing when': { sends: Sent; targetTakes: Wanted } };
+  : {
+      'This edge sends what its target does not take: add a map or a narrowing when': {
+        sends: Sent;
+        targetTakes: Wanted;
+      };
+    };
 
 export const edgeMetadata = new MemberMetadata<EdgeDeclaration>();
 
@@ -55,7 +67,18 @@ export function Edge<
   Mapper = unknown,
 >(
   to: To,
-  options?: EdgeOptions<Subject<Host[Key], Caught>, Narrowed, Given<Accepted<Host, To>>, Given<NodeInput<Host[Key]>>, Caught, Mapper>,
-): (host: Host, key: Key & NoInfer<unknown extends Mapper ? Fit<Narrowed, Accepted<Host, To>> : unknown>, descriptor?: PropertyDescriptor) => void {
+  options?: EdgeOptions<
+    Subject<Host[Key], Caught>,
+    Narrowed,
+    Given<Accepted<Host, To>> | KeepLiterals<To>,
+    Given<NodeInput<Host[Key]>>,
+    Caught,
+    Mapper
+  >,
+): (
+  host: Host,
+  key: Key & NoInfer<unknown extends Mapper ? Fit<Narrowed, Accepted<Host, To>> : unknown>,
+  descriptor?: PropertyDescriptor,
+) => void {
   return (host, key) => edgeMetadata.add(host, key, { ...options, to } as EdgeDeclaration);
 }

@@ -18,12 +18,16 @@ export interface NodeOptions<Start extends boolean = boolean> {
 export type NodeMember = GraphNode<never, unknown> | ((input: never, ctx: RunContext) => unknown);
 
 // The compiler prints these types, so their keys are its messages.
-type Checked<Host, Member, Start> =
-  [Member] extends [NodeMember]
-    ? [Start, InputOf<Host>] extends [false, unknown] | [boolean, NodeInput<Member>]
-      ? unknown
-      : { 'The start node must take the input of its class: see AgentOf': { input: InputOf<Host>; nodeTakes: NodeInput<Member> } }
-    : { 'A node is a method (input, ctx: RunContext) or a property made by nodes': Member };
+type Checked<Host, Member, Start> = [Member] extends [NodeMember]
+  ? [Start, InputOf<Host>] extends [false, unknown] | [boolean, NodeInput<Member>]
+    ? unknown
+    : {
+        'The start node must take the input of its class: see AgentOf': {
+          input: InputOf<Host>;
+          nodeTakes: NodeInput<Member>;
+        };
+      }
+  : { 'A node is a method (input, ctx: RunContext) or a property made by nodes': Member };
 
 export const nodeMetadata = new MemberMetadata<NodeOptions & { readonly host: object }>();
 

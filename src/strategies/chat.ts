@@ -24,15 +24,21 @@ export function chat(): AgentStrategy {
     usesModel: true,
     async run(input, scope) {
       const tools = [...scope.frame.tools.specs.filter(({ name }) => name !== EXIT.name), EXIT];
-      const reminder = `Do not answer in plain text. Call one of your tools: ${tools.map(({ name }) => name).join(', ')}.`;
+      const names = tools.map(({ name }) => name).join(', ');
+      const reminder = `Do not answer in plain text. Call one of your tools: ${names}.`;
       let reply = await requestModel(scope, toRequestInput(input), { tools });
       while (reply.toolCalls.length === 0) reply = await requestModel(scope, reminder, { tools });
 
       while (reply.toolCalls.length > 0) {
-        await executeTools(scope, reply.toolCalls.filter(({ name }) => name !== EXIT.name));
+        await executeTools(
+          scope,
+          reply.toolCalls.filter(({ name }) => name !== EXIT.name),
+        );
         const exit = reply.toolCalls.find(({ name }) => name === EXIT.name);
         if (exit) {
-          scope.ctx.history.append(toolMessage({ type: 'toolResult', id: exit.id, name: exit.name, text: FINISHED, isError: false }));
+          scope.ctx.history.append(
+            toolMessage({ type: 'toolResult', id: exit.id, name: exit.name, text: FINISHED, isError: false }),
+          );
           return FINISHED;
         }
         reply = await requestModel(scope, [], { tools });

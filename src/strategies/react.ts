@@ -38,7 +38,11 @@ export function reAct({ reasoningInterval = 1, reasoningPrompt = REASON }: ReAct
         const reasons = rounds === 0 || (rounds - 1) % reasoningInterval === 0;
         if (reasons) {
           const messages = [...(rounds === 0 ? toMessages(toRequestInput(input)) : []), userMessage(reasoningPrompt)];
-          await runStep(scope, reasoning, async (step) => void (await requestModel(step, messages, { toolChoice: 'none' })));
+          await runStep(
+            scope,
+            reasoning,
+            async (step) => void (await requestModel(step, messages, { toolChoice: 'none' })),
+          );
         }
         const reply = await requestModel(scope, reasons ? ACT : []);
         if (reply.toolCalls.length === 0) return output ? requestStructured(scope, CONCLUDE, output) : finalText(reply);

@@ -77,7 +77,8 @@ export function pathOf(events: readonly RunEvent[]): string[] {
   // A node that goes on after a pause starts again under the same step, and is still one visit.
   const visits = new Map<string, string>();
   for (const event of events) {
-    if (event.type === 'nodeExecutionStarting') visits.set(`${event.runId} ${event.step}`, [...event.path, event.node].join('/'));
+    if (event.type === 'nodeExecutionStarting')
+      visits.set(`${event.runId} ${event.step}`, [...event.path, event.node].join('/'));
   }
   return [...visits.values()];
 }

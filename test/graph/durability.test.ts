@@ -1,5 +1,19 @@
 import fc from 'fast-check';
-import { Agent, Clock, Edge, FINISH, InterruptedError, memoryStore, Node, nodes, onText, onToolCalls, Subgraph, TimeoutError, tool } from 'heddle';
+import {
+  Agent,
+  Clock,
+  Edge,
+  FINISH,
+  InterruptedError,
+  memoryStore,
+  Node,
+  nodes,
+  onText,
+  onToolCalls,
+  Subgraph,
+  TimeoutError,
+  tool,
+} from 'heddle';
 import { FakeClock, mockModel, pathOf } from 'heddle/testing';
 import { calling, forever } from '../support/boot';
 import { answerAll, only, Shop, start, texts, until } from './support';
@@ -41,21 +55,24 @@ test('after a pause no finished node, when or map runs again, and storage and th
   expect(app.eventsOf('nodeExecutionCompleted')).toHaveLength(2);
 });
 
-test.each([[undefined], [{ attempts: 3, delayMs: 0 }]])('a node that a crash cut short goes to its error edge (retry: %j)', async (retry) => {
-  let starts = 0;
-  @Agent()
-  class Payer {
-    @Node({ start: true, retry })
-    @Edge(FINISH)
-    @Edge(FINISH, { catch: InterruptedError, map: (error) => `check ${error.where}` })
-    pay() {
-      return ++starts;
+test.each([[undefined], [{ attempts: 3, delayMs: 0 }]])(
+  'a node that a crash cut short goes to its error edge (retry: %j)',
+  async (retry) => {
+    let starts = 0;
+    @Agent()
+    class Payer {
+      @Node({ start: true, retry })
+      @Edge(FINISH)
+      @Edge(FINISH, { catch: InterruptedError, map: (error) => `check ${error.where}` })
+      pay() {
+        return ++starts;
+      }
     }
-  }
-  const { resume } = await cutAt(Payer, '', (entries) => entries.findIndex(({ type }) => type === 'begin') + 1);
-  expect(await resume()).toEqual({ status: 'finished', output: 'check Payer.pay' });
-  expect(starts).toBe(1);
-});
+    const { resume } = await cutAt(Payer, '', (entries) => entries.findIndex(({ type }) => type === 'begin') + 1);
+    expect(await resume()).toEqual({ status: 'finished', output: 'check Payer.pay' });
+    expect(starts).toBe(1);
+  },
+);
 
 test('a graph of every kind of node ends the same wherever its journal is cut', async () => {
   const long = (text) => text.padEnd(300, '.');
@@ -65,12 +82,21 @@ test('a graph of every kind of node ends the same wherever its journal is cut', 
     @Node() @Edge('send') run = nodes.executeTools();
     @Node({ timeoutMs: 60_000 }) @Edge(FINISH, onText()) send = nodes.sendToolResults();
   }
-  const echo = tool({ name: 'echo', description: '', parameters: { type: 'object' }, idempotent: true, execute: () => long('result') });
+  const echo = tool({
+    name: 'echo',
+    description: '',
+    parameters: { type: 'object' },
+    idempotent: true,
+    execute: () => long('result'),
+  });
   @Agent({ tools: [echo], idempotent: true })
   class Everything {
     @Node({ start: true }) @Edge('polish') fan = nodes.forEach(nodes.subgraph(Loop)).pick(() => 1);
     @Node() @Edge('fail') polish = nodes.retryWithFeedback(nodes.task(String), {
-      check: (_text, ctx) => ({ passed: texts(ctx.history.messages).some((text) => text.includes('rejected')), feedback: 'Again' }),
+      check: (_text, ctx) => ({
+        passed: texts(ctx.history.messages).some((text) => text.includes('rejected')),
+        feedback: 'Again',
+      }),
     });
     @Node({ retry: { attempts: 2, delayMs: 0 } })
     @Edge(FINISH)
@@ -101,8 +127,15 @@ test('any value comes back from the journal as it was handed on', async () => {
   }
   const { agent } = await start(Carrier);
   const padding = 'x'.repeat(300);
-  const lookalikes = [{ '$heddle.quote': 'input' }, { '$heddle.quote': 'none', value: 1 }, { a: 1, '$heddle.quote': 'input' }];
-  const value = fc.oneof(fc.jsonValue({ maxDepth: 2 }), fc.constantFrom(padding, ...lookalikes, [padding, ...lookalikes], [padding, lookalikes[2]]));
+  const lookalikes = [
+    { '$heddle.quote': 'input' },
+    { '$heddle.quote': 'none', value: 1 },
+    { a: 1, '$heddle.quote': 'input' },
+  ];
+  const value = fc.oneof(
+    fc.jsonValue({ maxDepth: 2 }),
+    fc.constantFrom(padding, ...lookalikes, [padding, ...lookalikes], [padding, lookalikes[2]]),
+  );
   const holds = async (sent) => expect((await answerAll(await agent.start(sent), 'yes')).output).toEqual(sent);
   await fc.assert(fc.asyncProperty(value, holds), { seed: 3, numRuns: 80 });
 });
@@ -119,7 +152,11 @@ test('a long reply, result or input is stored once however many edges carry it',
   }
   const model = mockModel(({ lastText }) => (lastText === question ? calling('find', { id }) : answer));
   const { entries, resume } = await cutAt(Relay, question, (all) => all.length - 3, { model });
-  const copies = (text) => entries.map(({ data }) => data).join().split(text).length - 1;
+  const copies = (text) =>
+    entries
+      .map(({ data }) => data)
+      .join()
+      .split(text).length - 1;
   expect([question, answer, `"${id}`, `order ${id}`].map(copies)).toEqual([1, 1, 1, 1]);
   expect((await resume()).output).toBe(5000);
 });
@@ -152,12 +189,14 @@ test('run.retry() after an edge failed tries the edges again, not the node', asy
 });
 
 describe('retry and timeout', () => {
-  const withClock = (type, clock) => start(type, { override: (builder) => builder.overrideProvider(Clock).useValue(clock) });
+  const withClock = (type, clock) =>
+    start(type, { override: (builder) => builder.overrideProvider(Clock).useValue(clock) });
 
   test('attempts back off on the clock and share one idempotency key', async () => {
     const clock = new FakeClock();
     const tries = [];
-    const flaky = (_input, ctx) => (tries.push([clock.now(), ctx.idempotencyKey]) < 4 ? Promise.reject(new Error('busy')) : 'ok');
+    const flaky = (_input, ctx) =>
+      tries.push([clock.now(), ctx.idempotencyKey]) < 4 ? Promise.reject(new Error('busy')) : 'ok';
     @Agent()
     class Flaky extends only(flaky, { retry: { attempts: 4, delayMs: 100, maxDelayMs: 300 } }) {}
     const { app, agent } = await withClock(Flaky, clock);
@@ -196,10 +235,16 @@ describe('retry and timeout', () => {
 
   test('cancellation is neither retried nor caught', async () => {
     const [work, caught] = [jest.fn(), jest.fn()];
-    work.mockImplementation((_input, { signal }) => new Promise((_, reject) => signal.addEventListener('abort', () => reject(new Error('aborted')))));
+    work.mockImplementation(
+      (_input, { signal }) =>
+        new Promise((_, reject) => signal.addEventListener('abort', () => reject(new Error('aborted')))),
+    );
     @Agent()
     class Stubborn {
-      @Node({ start: true, retry: { attempts: 3, delayMs: 0 } }) @Edge(FINISH) @Edge(FINISH, { catch: Error, map: caught }) wait = work;
+      @Node({ start: true, retry: { attempts: 3, delayMs: 0 } })
+      @Edge(FINISH)
+      @Edge(FINISH, { catch: Error, map: caught })
+      wait = work;
     }
     const run = await (await start(Stubborn)).agent.start('');
     await until(() => work.mock.calls.length > 0);

@@ -1,6 +1,19 @@
 import {
-  Agent, Edge, FINISH, HeddleError, MaxIterationsError, Node, nodes, NoEdgeError, onInstanceOf, onText, onToolCall, onToolCalls,
-  onToolFailure, onToolSuccess, RunContext,
+  Agent,
+  Edge,
+  FINISH,
+  HeddleError,
+  MaxIterationsError,
+  Node,
+  nodes,
+  NoEdgeError,
+  onInstanceOf,
+  onText,
+  onToolCall,
+  onToolCalls,
+  onToolFailure,
+  onToolSuccess,
+  RunContext,
 } from 'heddle';
 import { graphOf, mockModel, pathOf } from 'heddle/testing';
 import { boot, calling } from '../support/boot';
@@ -34,10 +47,16 @@ test('edges are tried from top to bottom, and may be asynchronous and read ctx a
     }
   }
   const { agent } = await start(Sorter);
-  expect(await Promise.all([60, 6, 1].map((n) => agent.run(n, { user: 'ada' })))).toEqual(['huge', 'ada 6 12', 'small']);
+  expect(await Promise.all([60, 6, 1].map((n) => agent.run(n, { user: 'ada' })))).toEqual([
+    'huge',
+    'ada 6 12',
+    'small',
+  ]);
   const error = await agent.run(0).catch((thrown) => thrown);
   expect(error).toBeInstanceOf(NoEdgeError);
-  expect(error.message).toMatch('No edge of Sorter.double takes its output 0. Tried: FINISH (n > 100), FINISH (n > 10), FINISH (n > 1).');
+  expect(error.message).toMatch(
+    'No edge of Sorter.double takes its output 0. Tried: FINISH (n > 100), FINISH (n > 10), FINISH (n > 1).',
+  );
 });
 
 describe('presets', () => {
@@ -75,20 +94,26 @@ describe('presets', () => {
 
   test('the predicate of onText gates the edge', async () => {
     const { agent } = await start(Clerk, { model: mockModel(['skip']) });
-    await expect(agent.run('?')).rejects.toThrow("{ text: 'skip', toolCalls: [] }. Tried: FINISH (text), vip (calls find), run (tool calls).");
+    await expect(agent.run('?')).rejects.toThrow(
+      "{ text: 'skip', toolCalls: [] }. Tried: FINISH (text), vip (calls find), run (tool calls).",
+    );
   });
 
   test('a probe answers for nodes, reachability and routes, and runs one node', async () => {
     const graph = graphOf((await start(Clerk)).app, Clerk);
     expect([graph.start, graph.nodes]).toEqual(['ask', ['ask', 'vip', 'run']]);
-    expect([graph.reaches('ask', 'run'), graph.reaches('vip', FINISH), graph.reaches('run', 'ask')]).toEqual([true, true, false]);
+    expect([graph.reaches('ask', 'run'), graph.reaches('vip', FINISH), graph.reaches('run', 'ask')]).toEqual([
+      true,
+      true,
+      false,
+    ]);
     expect(await graph.route('ask', { text: 'Hi', toolCalls: [] })).toEqual({ to: FINISH, value: 'Hi' });
     expect(await graph.run('ask', '?', { model: mockModel([calling('find')]) })).toMatchObject(calling('find'));
     expect(() => graph.reaches('ask', 'rnu')).toThrow('Clerk has no node "rnu". Its nodes are: ask, vip, run.');
   });
 });
 
-test('an instance goes by its class, which the signature of its target makes storable', async () => {
+test('an instance goes by its class, which the edge makes storable', async () => {
   class Invoice {
     total = 5;
   }
@@ -103,7 +128,7 @@ test('an instance goes by its class, which the signature of its target makes sto
 
     @Node()
     @Edge(FINISH)
-    bill(invoice: Invoice) {
+    bill(invoice) {
       return `${invoice.total}`;
     }
   }
@@ -134,7 +159,11 @@ describe('error edges', () => {
 
   test('take an error by its class, and say so in the event', async () => {
     const { app, agent } = await start(Payer);
-    expect([await agent.run('declined'), await agent.run('plain'), await agent.run('ok')]).toEqual(['declined: no funds', 'general', 'ok']);
+    expect([await agent.run('declined'), await agent.run('plain'), await agent.run('ok')]).toEqual([
+      'declined: no funds',
+      'general',
+      'ok',
+    ]);
     expect(app.eventsOf('nodeExecutionFailed')[0]).toMatchObject({
       node: 'pay',
       path: [],
@@ -144,7 +173,11 @@ describe('error edges', () => {
     expect(await graphOf(app, Payer).routeError('pay', errors.plain)).toEqual({ to: FINISH, value: 'general' });
   });
 
-  test.each([['fatal', /fatal/], ['limit', /did not finish/], ['', /No edge/]])('a general one lets "%s" by', async (kind, message) => {
+  test.each([
+    ['fatal', /fatal/],
+    ['limit', /did not finish/],
+    ['', /No edge/],
+  ])('a general one lets "%s" by', async (kind, message) => {
     await expect((await start(Payer)).agent.run(kind)).rejects.toThrow(message);
   });
 });

@@ -29,7 +29,16 @@ test('a diagram shows nodes, labelled edges, error edges and subgraphs', async (
 });
 
 test('any name or label stays text', async () => {
-  const hostile = fc.constantFrom('"]; click g_0 call alert()', '<img src=x>', '%%{init: {}}%%', 'a\nend', '`**b**`', '#quot;', 'direction LR', '小明');
+  const hostile = fc.constantFrom(
+    '"]; click g_0 call alert()',
+    '<img src=x>',
+    '%%{init: {}}%%',
+    'a\nend',
+    '`**b**`',
+    '#quot;',
+    'direction LR',
+    '小明',
+  );
   const staysText = async (name) => {
     class Odd {}
     Object.defineProperty(Odd.prototype, name, { value: String });
@@ -42,7 +51,10 @@ test('any name or label stays text', async () => {
     expect(text).not.toMatch(/direction\s/);
     expect(lines.slice(5)).toEqual([`  g_0 -->|"${text}"| g_finish`]);
   };
-  await fc.assert(fc.asyncProperty(fc.oneof(hostile, fc.string({ minLength: 1, unit: 'binary' })), staysText), { seed: 1, numRuns: 60 });
+  await fc.assert(fc.asyncProperty(fc.oneof(hostile, fc.string({ minLength: 1, unit: 'binary' })), staysText), {
+    seed: 1,
+    numRuns: 60,
+  });
 });
 
 test('an agent of another kind has no diagram', async () => {

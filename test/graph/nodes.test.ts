@@ -16,7 +16,9 @@ test('requestLLM can name the one tool to call, and requestStructured gives a ch
   const model = mockModel([find, { json: { n: 'x' } }, { json: { n: 2 } }]);
   await (await alone(nodes.requestLLM({ toolChoice: { name: 'find' } }), model)).agent.run('q');
   expect(model.requests[0].toolChoice).toEqual({ name: 'find' });
-  expect(await (await alone(nodes.requestStructured(z.object({ n: z.number() })), model)).agent.run('q')).toEqual({ n: 2 });
+  expect(await (await alone(nodes.requestStructured(z.object({ n: z.number() })), model)).agent.run('q')).toEqual({
+    n: 2,
+  });
 });
 
 test('ask waits for a person, and callTool for approval', async () => {
@@ -24,18 +26,26 @@ test('ask waits for a person, and callTool for approval', async () => {
   expect((await asking.outcome()).pending[0].question).toBe('How old is Ada?');
   expect((await answerAll(asking, 36)).output).toBe(36);
   const refunding = await (await alone(nodes.callTool('refund'))).agent.start({ id: '4' });
-  expect((await answerAll(refunding, { approved: true })).output).toMatchObject([{ text: 'refunded 4', isError: false }]);
+  expect((await answerAll(refunding, { approved: true })).output).toMatchObject([
+    { text: 'refunded 4', isError: false },
+  ]);
 });
 
 test('agent runs another agent', async () => {
   @Agent()
   class Helper {}
-  expect(await (await alone(nodes.agent(Helper), mockModel(['helped']), { agents: [Helper] })).agent.run('q')).toBe('helped');
+  expect(await (await alone(nodes.agent(Helper), mockModel(['helped']), { agents: [Helper] })).agent.run('q')).toBe(
+    'helped',
+  );
 });
 
 test('moderate gives the finding with its input', async () => {
   const moderator = { moderate: async (text) => ({ flagged: text === 'rude', categories: [] }) };
-  expect(await (await alone(nodes.moderate(moderator))).agent.run('rude')).toEqual({ flagged: true, categories: [], input: 'rude' });
+  expect(await (await alone(nodes.moderate(moderator))).agent.run('rude')).toEqual({
+    flagged: true,
+    categories: [],
+    input: 'rude',
+  });
 });
 
 test('a judge reads the conversation as data, under its own instructions and with no tools', async () => {
@@ -45,9 +55,16 @@ test('a judge reads the conversation as data, under its own instructions and wit
     @Node() @Edge(FINISH) judge = nodes.judge('It is polite');
   }
   const model = mockModel(['Buy it', { json: { passed: false, feedback: 'Say please' } }]);
-  expect(await (await start(Seller, { model })).agent.run('Hi')).toEqual({ passed: false, feedback: 'Say please', input: 'Buy it' });
+  expect(await (await start(Seller, { model })).agent.run('Hi')).toEqual({
+    passed: false,
+    feedback: 'Say please',
+    input: 'Buy it',
+  });
   expect(model.requests[1].tools).toEqual([]);
-  expect(texts(model.requests[1].messages)).toEqual([expect.stringMatching(/^You judge/), expect.stringMatching(/"Hi"[^]*It is polite/)]);
+  expect(texts(model.requests[1].messages)).toEqual([
+    expect.stringMatching(/^You judge/),
+    expect.stringMatching(/"Hi"[^]*It is polite/),
+  ]);
 });
 
 test('appendToPrompt and compressHistory hand tool results on, and the next request is whole', async () => {
@@ -81,11 +98,16 @@ test('choose keeps only the selected reply, whose calls can then run, and a pers
 });
 
 describe('reAct', () => {
-  test.each([[1, 'RARARARARA'], [3, 'RARAAARA']])('with an interval of %i reasons and acts as %s', async (reasoningInterval, expected) => {
+  test.each([
+    [1, 'RARARARARA'],
+    [3, 'RARAAARA'],
+  ])('with an interval of %i reasons and acts as %s', async (reasoningInterval, expected) => {
     @Agent({ tools: [Shop], strategy: reAct({ reasoningInterval }) })
     class Thinker {}
     let rounds = 0;
-    const model = mockModel(({ toolChoice }) => (toolChoice === 'none' ? 'Hmm' : rounds++ < 4 ? { text: '', ...find } : 'Answer'));
+    const model = mockModel(({ toolChoice }) =>
+      toolChoice === 'none' ? 'Hmm' : rounds++ < 4 ? { text: '', ...find } : 'Answer',
+    );
     const events = await collect((await start(Thinker, { model })).agent.stream('q'));
     expect(model.requests.map(({ toolChoice }) => (toolChoice === 'none' ? 'R' : 'A')).join('')).toBe(expected);
     expect(model.requests.every(({ messages }) => messages.at(-1).role !== 'assistant')).toBe(true);
@@ -95,12 +117,19 @@ describe('reAct', () => {
   test('runs calls that come with text, resumes after approval and gives a typed output', async () => {
     @Agent({ tools: [Till], strategy: reAct(), output: z.object({ ok: z.boolean() }) })
     class Thinker {}
-    const model = mockModel(['Hmm', { text: 'Now', ...calling('refund', { id: '1' }) }, 'Hmm', 'Done', { json: { ok: true } }]);
+    const model = mockModel([
+      'Hmm',
+      { text: 'Now', ...calling('refund', { id: '1' }) },
+      'Hmm',
+      'Done',
+      { json: { ok: true } },
+    ]);
     const run = await (await start(Thinker, { model })).agent.start('q');
     expect((await answerAll(run, { approved: true })).output).toEqual({ ok: true });
   });
 
-  test('refuses an interval below 1', () => expect(() => reAct({ reasoningInterval: 0 })).toThrow('"reasoningInterval" is 0'));
+  test('refuses an interval below 1', () =>
+    expect(() => reAct({ reasoningInterval: 0 })).toThrow('"reasoningInterval" is 0'));
 });
 
 describe('chat', () => {
@@ -111,11 +140,15 @@ describe('chat', () => {
     const model = mockModel(['Hello', find, { text: 'More', ...find }, 'Bye']);
     expect(await (await start(Chatter, { model })).agent.run('q')).toBe('Bye');
     expect(model.requests[1].lastText).toMatch('Call one of your tools: find, __exit__');
-    await expect((await start(Chatter, { model: mockModel(() => 'No') })).agent.run('q')).rejects.toThrow('within 5 model requests');
+    await expect((await start(Chatter, { model: mockModel(() => 'No') })).agent.run('q')).rejects.toThrow(
+      'within 5 model requests',
+    );
   });
 
   test('ends on __exit__, after the calls beside it', async () => {
-    const { app, agent } = await start(Chatter, { model: mockModel([{ toolCalls: [{ name: '__exit__' }, ...find.toolCalls] }]) });
+    const { app, agent } = await start(Chatter, {
+      model: mockModel([{ toolCalls: [{ name: '__exit__' }, ...find.toolCalls] }]),
+    });
     expect(await agent.run('q')).toBe('Chat finished');
     expect(app.get(Shop).calls).toEqual(['find 1']);
   });

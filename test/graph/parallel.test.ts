@@ -37,14 +37,20 @@ test.each([
 });
 
 test('selecting nothing is an error that shows the outputs', async () => {
-  await expect(merged(three().select(() => false))).rejects.toThrow("Merger.fan selected none of its 3 branches, which gave [ 'A!'");
+  await expect(merged(three().select(() => false))).rejects.toThrow(
+    "Merger.fan selected none of its 3 branches, which gave [ 'A!'",
+  );
   await expect(merged(nodes.forEach(String).best(Number), [])).rejects.toThrow(NoBranchError);
 });
 
 test('neither the start of a fold nor the input of a branch is shared', async () => {
   const push = (list, item) => (list.push(item), list);
   const work = nodes.parallel([(list) => push(list, 1), (list) => push(list, 2)]).fold([], push);
-  for (const _run of [1, 2]) expect((await merged(work, [0])).output).toEqual([[0, 1], [0, 2]]);
+  for (let run = 0; run < 2; run++)
+    expect((await merged(work, [0])).output).toEqual([
+      [0, 1],
+      [0, 2],
+    ]);
 });
 
 test('forEach fans out over a list of any length, within its concurrency', async () => {
@@ -88,7 +94,10 @@ test('the approvals of all branches wait together, and each branch resumes where
   const { app, agent } = await start(Refunds, { model });
   const run = await agent.start(['1', '2', 'nothing']);
   expect((await run.outcome()).pending.map(({ toolArgs }) => toolArgs.id)).toEqual(['1', '2']);
-  expect(await answerAll(run, { approved: true })).toEqual({ status: 'finished', output: ['refunded 1', 'refunded 2', 'nothing'] });
+  expect(await answerAll(run, { approved: true })).toEqual({
+    status: 'finished',
+    output: ['refunded 1', 'refunded 2', 'nothing'],
+  });
   expect(app.get(Till).refunds).toEqual(['1', '2']);
   expect(model.requests).toHaveLength(5);
 });

@@ -3,8 +3,10 @@ import { mockModel } from 'heddle/testing';
 import { boot, problemsOf } from '../support/boot';
 import { only, Shop, Till } from './support';
 
-const problems = (agent, providers = []) => problemsOf({ agents: [agent], providers: [Shop, Till, ...providers] }, { model: mockModel() });
-const expectProblems = async (found, ...expected) => expect(await found).toEqual(expected.map((text) => expect.stringContaining(text)));
+const problems = (agent, providers = []) =>
+  problemsOf({ agents: [agent], providers: [Shop, Till, ...providers] }, { model: mockModel() });
+const expectProblems = async (found, ...expected) =>
+  expect(await found).toEqual(expected.map((text) => expect.stringContaining(text)));
 
 test('no start node, and two', async () => {
   @Agent()

@@ -47,7 +47,12 @@ test('a tool that is not on its list does not run', async () => {
 });
 
 test('the model can choose its tools, once, and the choice holds after a pause', async () => {
-  const model = mockModel([{ json: { tools: ['refund', 'unknown'] } }, calling('refund', { id: '1' }), 'inside', 'outside']);
+  const model = mockModel([
+    { json: { tools: ['refund', 'unknown'] } },
+    calling('refund', { id: '1' }),
+    'inside',
+    'outside',
+  ]);
   const { agent } = await around(nodes.subgraph(Loop, { tools: { selectFor: (input) => `Handle ${input}` } }), model);
   expect(await answerAll(await agent.start('q'), { approved: true })).toMatchObject({ output: 'outside' });
   expect(model.requests[0].lastText).toMatch(/Task: Handle q[^]*- find[^]*- refund/);
@@ -75,15 +80,32 @@ describe('nested and reused subgraphs', () => {
   }
 
   test('are injected, and their events give the path and the edge', async () => {
-    const { app, agent } = await around(nodes.subgraph(Twice), mockModel(({ lastText }) => lastText), {}, [Leaf, Twice]);
+    const { app, agent } = await around(
+      nodes.subgraph(Twice),
+      mockModel(({ lastText }) => lastText),
+      {},
+      [Leaf, Twice],
+    );
     expect(await agent.run('1')).toBe('order order 1');
-    expect(pathOf(app.events)).toEqual(['inner', 'inner/one', 'inner/one/look', 'inner/two', 'inner/two/look', 'after']);
+    expect(pathOf(app.events)).toEqual([
+      'inner',
+      'inner/one',
+      'inner/one/look',
+      'inner/two',
+      'inner/two/look',
+      'after',
+    ]);
     expect(app.eventsOf('subgraphExecutionCompleted').map(({ subgraph, path }) => `${subgraph} ${path}`)).toEqual([
       'Leaf inner,one',
       'Leaf inner,two',
       'Twice inner',
     ]);
-    expect(app.eventsOf('nodeExecutionCompleted')[1]).toMatchObject({ node: 'one', path: ['inner'], output: 'order 1', edge: { to: 'two' } });
+    expect(app.eventsOf('nodeExecutionCompleted')[1]).toMatchObject({
+      node: 'one',
+      path: ['inner'],
+      output: 'order 1',
+      edge: { to: 'two' },
+    });
     expect(graphOf(app, 'Outer').subgraph('inner').subgraph('two').nodes).toEqual(['look']);
   });
 
@@ -101,7 +123,10 @@ describe('nested and reused subgraphs', () => {
     }
     const model = mockModel(['inside', 'outside']);
     await (await around(nodes.subgraph(Tooled), model, {}, [Tooled])).agent.run('q');
-    expect(model.requests.map(toolsOf)).toEqual([['find', 'refund', 'own'], ['find', 'refund']]);
+    expect(model.requests.map(toolsOf)).toEqual([
+      ['find', 'refund', 'own'],
+      ['find', 'refund'],
+    ]);
   });
 });
 
@@ -115,7 +140,9 @@ describe('tasks', () => {
     class Biller extends only(nodes.task((id) => `Bill ${id}`, { tools: [Shop], output: Total })) {}
     const finish = (cents) => ({ name: 'final_answer', args: { cents } });
     const script = [{ toolCalls: [finish(1.5)] }, { toolCalls: [finish(2), { name: 'find', args: { id: '1' } }] }];
-    const { app, agent } = await start(Biller, { model: mockModel(script, { capabilities: { structuredOutput: false } }) });
+    const { app, agent } = await start(Biller, {
+      model: mockModel(script, { capabilities: { structuredOutput: false } }),
+    });
     expect(await agent.run('1')).toStrictEqual(Object.assign(new Total(), { cents: 2 }));
     expect(app.get(Shop).calls).toEqual(['find 1']);
   });
@@ -147,7 +174,10 @@ describe('retryWithFeedback', () => {
   test('throws with the last output when the attempts are used up, and a judge leaves no trace', async () => {
     const no = { json: { passed: false, feedback: 'Rhyme' } };
     const model = mockModel(['one', no, 'two', no]);
-    const { agent } = await around(nodes.retryWithFeedback(nodes.task(String), { check: nodes.judge('It rhymes'), attempts: 2 }), model);
+    const { agent } = await around(
+      nodes.retryWithFeedback(nodes.task(String), { check: nodes.judge('It rhymes'), attempts: 2 }),
+      model,
+    );
     const error = await agent.run('q').catch((thrown) => thrown);
     expect(error).toBeInstanceOf(RejectedError);
     expect(error).toMatchObject({ output: 'two', feedback: 'Rhyme', attempts: 2 });
@@ -158,6 +188,14 @@ describe('retryWithFeedback', () => {
     const model = mockModel(['bad', calling('refund', { id: '1' }), 'good', 'end']);
     const { agent } = await around(nodes.retryWithFeedback(nodes.task(String), { check }), model);
     expect(await answerAll(await agent.start('q'), { approved: true })).toMatchObject({ output: 'end' });
-    expect(texts(model.requests[3].messages)).toEqual(['Outer', rejected('bad'), 'q', '', 'refunded 1', 'good', 'good']);
+    expect(texts(model.requests[3].messages)).toEqual([
+      'Outer',
+      rejected('bad'),
+      'q',
+      '',
+      'refunded 1',
+      'good',
+      'good',
+    ]);
   });
 });

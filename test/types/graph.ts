@@ -1,6 +1,23 @@
 import {
-  Agent, AgentOf, Edge, FINISH, InterruptedError, Node, nodes, onInstanceOf, onText, onToolCall, onToolCalls,
-  onToolFailure, onToolSuccess, RejectedError, RunContext, Subgraph, SubgraphOf, type ToolResult, type Judgement,
+  Agent,
+  AgentOf,
+  Edge,
+  FINISH,
+  InterruptedError,
+  Node,
+  nodes,
+  onInstanceOf,
+  onText,
+  onToolCall,
+  onToolCalls,
+  onToolFailure,
+  onToolSuccess,
+  RejectedError,
+  RunContext,
+  Subgraph,
+  SubgraphOf,
+  type ToolResult,
+  type Judgement,
 } from 'heddle';
 
 type Ticket = { kind: 'refund'; cents: number } | { kind: 'question'; text: string };
@@ -47,6 +64,10 @@ export class Edges {
   @Edge('refund', { map: (ticket) => ({ kind: 'refund', cents: ticket.kind.length }) })
   @Edge('tag', { map: (ticket) => ({ tags: [ticket.kind, 'new'] }) })
   @Edge('tag', { map: () => ({ tags: ['new'] }) })
+  @Edge('pair', { map: async (ticket) => [ticket.kind, { level: 2 }] })
+  @Edge('mode', { map: () => 'fast' })
+  // @ts-expect-error no such mode
+  @Edge('mode', { map: () => 'quick' })
   // @ts-expect-error no such node
   @Edge('refnud')
   // @ts-expect-error a ticket is not a string
@@ -62,6 +83,12 @@ export class Edges {
   }
 
   limit = 3;
+
+  @Node()
+  pair(_pair: [string, { level: 1 | 2 }]) {}
+
+  @Node()
+  mode(_mode: 'fast' | 'slow') {}
 
   @Node()
   tag({ tags }: { tags: string[] }) {
@@ -151,11 +178,18 @@ export class Composed extends AgentOf<string[], number> {
   @Node()
   @Edge('both')
   @Edge('both', { catch: RejectedError, map: (error) => error.feedback })
-  polish = nodes.retryWithFeedback(nodes.task((topic) => `Write about ${topic.trim()}`), { check: nodes.judge('It rhymes') });
+  polish = nodes.retryWithFeedback(
+    nodes.task((topic) => `Write about ${topic.trim()}`),
+    { check: nodes.judge('It rhymes') },
+  );
 
   @Node()
   @Edge(FINISH)
   measured = nodes.retryWithFeedback(nodes.subgraph(Measure), { check: (length) => ({ passed: length > 3 }) });
+
+  @Node()
+  @Edge('headline')
+  headline = nodes.parallel([nodes.task((text) => text.trim()), nodes.appendToPrompt('Hi')]).select(Boolean);
 
   @Node()
   @Edge('choose')

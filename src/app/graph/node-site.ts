@@ -45,7 +45,8 @@ export async function buildGraph(type: Class, instance: object | undefined, plac
     const site = new NodeSite(where, { ...place, idempotent, path: [...place.path, name] });
     let body = BROKEN;
     // A method is looked up at each call, so that a spy takes effect.
-    if (typeof members[name] === 'function') body = await site.method(members[name], (input, ctx) => members[name](input, ctx));
+    if (typeof members[name] === 'function')
+      body = await site.method(members[name], (input, ctx) => members[name](input, ctx));
     else if (instance) body = await site.build(members[name]);
     nodes.set(name, { name, where, body, edges, retry, timeoutMs });
   }
@@ -86,19 +87,26 @@ class NodeSite implements Site {
 
   needsTool(name: string): void {
     const { tools } = this.place;
-    if (!tools.get(name)) this.report(`it names the tool "${name}". ${tools.describe()}`, 'Correct the name, or add the tool to "tools".');
+    if (!tools.get(name))
+      this.report(`it names the tool "${name}". ${tools.describe()}`, 'Correct the name, or add the tool to "tools".');
   }
 
   needsAgent(type: Class): void {
     if (this.place.assembly.container.providers.some(({ token, isAgent }) => isAgent && token === type)) return;
-    this.report(`it runs ${type?.name}, which is no agent of this app.`, type ? 'List it in a module\'s "agents".' : CIRCULAR_IMPORT_FIX);
+    this.report(
+      `it runs ${type?.name}, which is no agent of this app.`,
+      type ? 'List it in a module\'s "agents".' : CIRCULAR_IMPORT_FIX,
+    );
   }
 
   async build(work: unknown, label?: string): Promise<Body> {
     const site = label === undefined ? this : new NodeSite(this.where, { ...this.place, path: [...this.path, label] });
     if (work instanceof GraphNode) return work.build(site);
     if (typeof work === 'function') return this.method(work as Method, work as Method);
-    this.report(`it holds ${typeof work}, where a node should be.`, 'Give a function, or one of the predefined nodes, such as nodes.executeTools().');
+    this.report(
+      `it holds ${typeof work}, where a node should be.`,
+      'Give a function, or one of the predefined nodes, such as nodes.executeTools().',
+    );
     return BROKEN;
   }
 
@@ -106,7 +114,8 @@ class NodeSite implements Site {
   async method(written: Method, call: Method): Promise<Body> {
     const { assembly, module, tools, uses, idempotent } = this.place;
     const source = Function.prototype.toString.call(written);
-    if (/^class\b/.test(source)) this.report(`it holds the class ${written.name}.`, `Wrap it: nodes.subgraph(${written.name}).`);
+    if (/^class\b/.test(source))
+      this.report(`it holds the class ${written.name}.`, `Wrap it: nodes.subgraph(${written.name}).`);
     const [factory] = Object.entries(predefined).find(([, make]) => make === written) ?? [];
     if (factory) {
       this.report(`it holds nodes.${factory} itself.`, `Call it: nodes.${factory}().`);
@@ -124,8 +133,12 @@ class NodeSite implements Site {
     return { kind: 'method', run: (input, step) => callUser(step, code, (ctx) => call(input, ctx)) };
   }
 
-  /** `own` is a subgraph, whose `@Tool` methods are always on offer in it. `module` is where the tools are looked up. */
-  async resolve(settings: Settings, own?: ProviderInfo, module = this.place.module): Promise<Resolved & { site: NodeSite }> {
+  /** `own` is a subgraph, whose `@Tool` methods are always on offer in it. Tools are looked up in `module`. */
+  async resolve(
+    settings: Settings,
+    own?: ProviderInfo,
+    module = this.place.module,
+  ): Promise<Resolved & { site: NodeSite }> {
     const { place, where } = this;
     const { assembly } = place;
     const selects = settings.tools !== undefined && 'selectFor' in settings.tools;
@@ -138,7 +151,8 @@ class NodeSite implements Site {
     const inForce = model ?? place.model;
     if (selects) uses.model = true;
     if (inForce) checkCapabilities(inForce, { tools }, where, assembly);
-    if (![undefined, 'shared', 'fresh'].includes(settings.history)) this.report(`"history" is ${settings.history}.`, "Give 'shared' or 'fresh'.");
+    if (![undefined, 'shared', 'fresh'].includes(settings.history))
+      this.report(`"history" is ${settings.history}.`, "Give 'shared' or 'fresh'.");
     const site = new NodeSite(where, { ...place, tools, model: inForce, uses });
     return { model, params: paramsOf(settings, where, assembly), tools: listed, inherits: !sources, site };
   }
@@ -149,19 +163,36 @@ class NodeSite implements Site {
     const { assembly, within } = this.place;
     const instance = assembly.container.instanceOf(provider) as object | undefined;
     // A provider may put another subgraph in this one's place, as `useClass` does.
-    const actual = instance && subgraphOptionsOf(instance.constructor as Class) ? (instance.constructor as Class) : type;
+    const actual =
+      instance && subgraphOptionsOf(instance.constructor as Class) ? (instance.constructor as Class) : type;
     const settings = { ...subgraphOptionsOf(actual), ...overrides };
     const resolved = await this.resolve(settings, provider, overrides.tools ? this.place.module : provider.module);
-    const inside = { ...resolved.site.place, module: provider.module, within: [...within, type], idempotent: settings.idempotent };
+    const inside = {
+      ...resolved.site.place,
+      module: provider.module,
+      within: [...within, type],
+      idempotent: settings.idempotent,
+    };
     const graph = await buildGraph(actual, instance, inside);
-    return { kind: 'subgraph', subgraphs: [graph], run: enclose(type.name, settings, resolved, (input, step) => runGraph(graph, input, step)) };
+    return {
+      kind: 'subgraph',
+      subgraphs: [graph],
+      run: enclose(type.name, settings, resolved, (input, step) => runGraph(graph, input, step)),
+    };
   }
 
   private findSubgraph(type: Class): ProviderInfo | void {
-    const { assembly: { container }, module, within } = this.place;
+    const {
+      assembly: { container },
+      module,
+      within,
+    } = this.place;
     if (typeof type !== 'function') return this.report(`nodes.subgraph was given ${type}.`, CIRCULAR_IMPORT_FIX);
     if (!subgraphOptionsOf(type)) {
-      return this.report(`${type.name} is not a subgraph.`, `Add @Subgraph() to it, or if it is an agent, use nodes.agent(${type.name}).`);
+      return this.report(
+        `${type.name} is not a subgraph.`,
+        `Add @Subgraph() to it, or if it is an agent, use nodes.agent(${type.name}).`,
+      );
     }
     if (within.includes(type)) {
       const cycle = [...within.slice(within.indexOf(type)), type].map(({ name }) => name).join(' -> ');

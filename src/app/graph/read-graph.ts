@@ -23,7 +23,12 @@ export function readGraph(type: Class, assembly: Assembly): { start: string; nod
   }
   const nodes = [...declared].map(([name, [options]]) => {
     const where = `${type.name}.${name}`;
-    return { ...options, name, where, edges: (edges.get(name) ?? []).map((edge, index) => toEdge(edge, index, where, assembly)) };
+    return {
+      ...options,
+      name,
+      where,
+      edges: (edges.get(name) ?? []).map((edge, index) => toEdge(edge, index, where, assembly)),
+    };
   });
 
   const names = new Set(declared.keys());
@@ -34,7 +39,9 @@ export function readGraph(type: Class, assembly: Assembly): { start: string; nod
   }
 
   const marked = nodes.filter((node) => node.start);
-  const starts = marked.filter(({ host }) => !marked.some((other) => Object.prototype.isPrototypeOf.call(host, other.host)));
+  const starts = marked.filter(
+    ({ host }) => !marked.some((other) => Object.prototype.isPrototypeOf.call(host, other.host)),
+  );
   if (starts.length === 0) assembly.report(type.name, 'it has no start node.', 'Mark one with @Node({ start: true }).');
   if (starts.length > 1) {
     const what = `it has ${starts.length} start nodes: ${starts.map(({ name }) => name).join(' and ')}.`;
@@ -50,10 +57,12 @@ function toEdge(edge: EdgeDeclaration, index: number, where: string, assembly: A
   for (const option of ['when', 'map', 'catch'] as const) {
     const lost = option === 'catch' && option in edge;
     if (typeof edge[option] === 'function' || (edge[option] === undefined && !lost)) continue;
-    const fix = lost ? 'Give an error class, and look for a circular file import.' : 'Give a function, or leave it out.';
+    const fix = lost
+      ? 'Give an error class, and look for a circular file import.'
+      : 'Give a function, or leave it out.';
     assembly.report(where, `the "${option}" of edge ${index + 1} is ${String(edge[option])}.`, fix);
   }
-  if (typeof catches === 'function') assembly.codec.know(catches);
+  for (const type of [catches, edge.type]) if (typeof type === 'function') assembly.codec.know(type);
   const label = edge.label ?? (catches ? `catch ${catches.name}` : when ? conditionOf(when) : '');
   const info = { to: to === FINISH ? END : String(to), label, index, ...(catches && { catches: catches.name }) };
   return { info, when, map, catches };
@@ -65,11 +74,20 @@ function conditionOf(when: { readonly name: string }): string {
   return /^[^{]*?=>\s*([^{\n]{1,60})$/.exec(String(when))?.[1] ?? 'when';
 }
 
-function checkTargets({ where, edges }: DeclaredNode, type: Class, names: ReadonlySet<string>, assembly: Assembly): boolean {
+function checkTargets(
+  { where, edges }: DeclaredNode,
+  type: Class,
+  names: ReadonlySet<string>,
+  assembly: Assembly,
+): boolean {
   const strays = edges.map(({ info }) => info.to).filter((to) => to !== END && !names.has(to));
   for (const to of strays) {
     if (to in type.prototype) {
-      assembly.report(where, `@Edge points to "${to}", which is a method but not a node.`, `Add @Node() to ${type.name}.${to}.`);
+      assembly.report(
+        where,
+        `@Edge points to "${to}", which is a method but not a node.`,
+        `Add @Node() to ${type.name}.${to}.`,
+      );
     } else {
       const fix = `Point it to FINISH or to one of: ${[...names].join(', ')}. If it is a property, add @Node() to it.`;
       assembly.report(where, `@Edge points to "${to}", which is no node.`, fix);
@@ -81,7 +99,8 @@ function checkTargets({ where, edges }: DeclaredNode, type: Class, names: Readon
 function checkOptions({ name, where, retry, timeoutMs }: DeclaredNode, assembly: Assembly): void {
   const report = (what: string, fix: string): void => assembly.report(where, what, fix);
   if (name === END) report(`a node cannot be named ${END}.`, 'Rename it.');
-  if (timeoutMs !== undefined && !(timeoutMs > 0)) report(`"timeoutMs" is ${timeoutMs}.`, 'Give a positive number, or leave it out.');
+  if (timeoutMs !== undefined && !(timeoutMs > 0))
+    report(`"timeoutMs" is ${timeoutMs}.`, 'Give a positive number, or leave it out.');
   if (retry === undefined) return;
   checkCount({ report }, 'retry.attempts', retry?.attempts);
   for (const option of ['delayMs', 'factor', 'maxDelayMs'] as const) {
@@ -112,19 +131,33 @@ function checkPaths(nodes: readonly DeclaredNode[], starts: readonly DeclaredNod
   const targets = new Map(nodes.map(({ name, edges }) => [name, edges.map(({ info }) => info.to)]));
   const sources = new Map<string, string[]>([END, ...targets.keys()].map((name) => [name, []]));
   for (const [name, list] of targets) for (const to of list) sources.get(to)?.push(name);
-  const reached = new Set(starts.flatMap(({ name }) => [name, ...reachableFrom(name, (from) => targets.get(from) ?? [])]));
+  const reached = new Set(
+    starts.flatMap(({ name }) => [name, ...reachableFrom(name, (from) => targets.get(from) ?? [])]),
+  );
   const finishing = reachableFrom(END, (to) => sources.get(to) ?? []);
   const deadEnds = nodes.filter(({ edges }) => edges.every((edge) => edge.catches));
 
   for (const { name, where } of nodes) {
     if (starts.length > 0 && !reached.has(name)) {
-      assembly.report(where, 'no edge leads to it from the start node.', `Add @Edge('${name}') to another node, or remove @Node().`);
+      assembly.report(
+        where,
+        'no edge leads to it from the start node.',
+        `Add @Edge('${name}') to another node, or remove @Node().`,
+      );
     }
     if (deadEnds.length === 0 && !finishing.has(name)) {
-      assembly.report(where, 'no path leads from it to FINISH.', 'Add @Edge(FINISH) to it or to a node that it leads to.');
+      assembly.report(
+        where,
+        'no path leads from it to FINISH.',
+        'Add @Edge(FINISH) to it or to a node that it leads to.',
+      );
     }
   }
   for (const { where } of deadEnds) {
-    assembly.report(where, 'it has no edge for its output, so no path leads to FINISH.', 'Add @Edge(FINISH), or an edge to the next node.');
+    assembly.report(
+      where,
+      'it has no edge for its output, so no path leads to FINISH.',
+      'Add @Edge(FINISH), or an edge to the next node.',
+    );
   }
 }

@@ -9,7 +9,7 @@ import { copyOf, quoting } from './values';
 
 const ONCE: RetryOptions = { attempts: 1 };
 
-/** Runs a body that has `retry` or `timeoutMs`. Each attempt is a step, so that a timeout leaves the node free to route. */
+/** Runs a body that has `retry` or `timeoutMs`. Each attempt is a step, so a timeout leaves the node free to route. */
 export async function runAttempts({ path }: Graph, node: Node, input: unknown, step: Scope): Promise<unknown> {
   const { attempts, delayMs: firstDelay = 500, factor = 2, maxDelayMs = 30_000, when } = node.retry ?? ONCE;
   const spec = { kind: 'attempt', name: '', stoppable: true, format: quoting(node.where, input) };
@@ -32,9 +32,10 @@ export async function runAttempts({ path }: Graph, node: Node, input: unknown, s
       return await runStep(step, spec, tryOnce);
     } catch (thrown) {
       const error = toError(thrown);
+      if (step.stopped) throw error;
       // An attempt that the journal holds was decided on before, whatever `when` would say by now.
       const decided = step.replay?.missing?.name === 'attempt:';
-      const hopeless = attempt >= attempts || step.stopped || endsRun(error) || error instanceof InterruptedError;
+      const hopeless = attempt >= attempts || endsRun(error) || error instanceof InterruptedError;
       if (!decided && (hopeless || (when && !when(error)))) throw error;
       failed = { error, attempt, delayMs: firstDelay && Math.min(firstDelay * factor ** (attempt - 1), maxDelayMs) };
     }

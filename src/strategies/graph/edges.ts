@@ -14,20 +14,34 @@ export function onToolCalls(): Preset<Pick<Reply, 'toolCalls'>, ToolCall[]> {
   return { label: 'tool calls', when: (reply) => reply.toolCalls.length > 0, map: (reply) => reply.toolCalls };
 }
 
-/** Takes a reply that calls this tool, and forwards all its calls so that none is lost. `args` are not validated yet. */
-export function onToolCall(name: string, when?: (args: ToolCall['args']) => boolean): Preset<Pick<Reply, 'toolCalls'>, ToolCall[]> {
+/** Takes a reply that calls this tool, and forwards all its calls. `args` are not validated yet. */
+export function onToolCall(
+  name: string,
+  when?: (args: ToolCall['args']) => boolean,
+): Preset<Pick<Reply, 'toolCalls'>, ToolCall[]> {
   const matches = (call: ToolCall): boolean => call.name === name && !call.invalid && (!when || when(call.args));
   return { ...onToolCalls(), label: `calls ${name}`, when: (reply) => reply.toolCalls.some(matches) };
 }
 
 /** Takes a reply that calls no tool, and forwards its text. */
 export function onText(when?: (text: string) => boolean): Preset<Reply, string> {
-  return { label: 'text', when: (reply) => reply.toolCalls.length === 0 && (!when || when(reply.text)), map: finalText };
+  return {
+    label: 'text',
+    when: (reply) => reply.toolCalls.length === 0 && (!when || when(reply.text)),
+    map: finalText,
+  };
+}
+
+interface InstancePreset<T> {
+  /** Startup makes it known to the codec. */
+  readonly type: unknown;
+  readonly label: string;
+  readonly when: (output: unknown) => output is T;
 }
 
 /** Takes an instance of this class. */
-export function onInstanceOf<T>(type: abstract new (...args: never[]) => T): { readonly label: string; readonly when: (output: unknown) => output is T } {
-  return { label: type.name, when: (output): output is T => output instanceof type };
+export function onInstanceOf<T>(type: abstract new (...args: never[]) => T): InstancePreset<T> {
+  return { type, label: type.name, when: (output): output is T => output instanceof type };
 }
 
 type ResultsPreset = Omit<Preset<readonly ToolResult[], never>, 'map'>;

@@ -32,7 +32,10 @@ export class RejectedError extends HeddleError {
 
 /** The `select` or `best` of a parallel node had no branch to take. */
 export class NoBranchError extends HeddleError {
-  constructor(readonly where: string, outputs: readonly unknown[]) {
+  constructor(
+    readonly where: string,
+    outputs: readonly unknown[],
+  ) {
     const message = `${where} selected none of its ${outputs.length} branches, which gave ${show(outputs)}.`;
     super('NO_BRANCH', `${message} Add an edge with { catch: NoBranchError } to go on without one.`);
   }

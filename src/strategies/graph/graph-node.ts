@@ -13,17 +13,22 @@ export class GraphNode<Input, Output> {
 }
 
 /** A predefined node, or a function like a node's method. */
-export type Work<Input, Output> = GraphNode<Input, Output> | ((input: Input, ctx: RunContext) => Output | Promise<Output>);
+export type Work<Input, Output> =
+  GraphNode<Input, Output> | ((input: Input, ctx: RunContext) => Output | Promise<Output>);
 
 export type NodeInput<Member> =
-  Member extends GraphNode<infer Input, unknown> ? Input
-  : Member extends (input: infer Input, ...rest: never[]) => unknown ? Input
-  : never;
+  Member extends GraphNode<infer Input, unknown>
+    ? Input
+    : Member extends (input: infer Input, ...rest: never[]) => unknown
+      ? Input
+      : never;
 
 export type NodeOutput<Member> =
-  Member extends GraphNode<never, infer Output> ? Output
-  : Member extends (...args: never[]) => infer Output ? Awaited<Output>
-  : never;
+  Member extends GraphNode<never, infer Output>
+    ? Output
+    : Member extends (...args: never[]) => infer Output
+      ? Awaited<Output>
+      : never;
 
 /** Fixed text, or text made from the node's input. */
 export type Text<Input> = string | ((input: Input, ctx: RunContext) => string | Promise<string>);
@@ -84,5 +89,6 @@ export function textFor<Input>(text: Text<Input>, input: unknown, ctx: RunContex
 
 /** Reports an option that is not a whole number of 1 or more. */
 export function checkCount(site: Pick<Site, 'report'>, option: string, value: number): void {
-  if (!(Number.isInteger(value) && value >= 1)) site.report(`"${option}" is ${value}.`, 'Give a whole number of 1 or more.');
+  if (!(Number.isInteger(value) && value >= 1))
+    site.report(`"${option}" is ${value}.`, 'Give a whole number of 1 or more.');
 }

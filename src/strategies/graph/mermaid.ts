@@ -11,7 +11,11 @@ function linesOf({ start, nodes }: GraphInfo, prefix: string): string[] {
     const id = ids.get(name);
     if (subgraphs.length === 0) return `${id}[${text(name)}]`;
     if (subgraphs.length === 1) return box(`${id}`, `${name}: ${subgraphs[0].name}`, linesOf(subgraphs[0], `${id}`));
-    return box(`${id}`, name, subgraphs.flatMap((inner, index) => box(`${id}_${index}`, inner.name, linesOf(inner, `${id}_${index}`))));
+    return box(
+      `${id}`,
+      name,
+      subgraphs.flatMap((inner, index) => box(`${id}_${index}`, inner.name, linesOf(inner, `${id}_${index}`))),
+    );
   });
   const arrows = nodes.flatMap(({ name, edges }) =>
     edges.map(({ to, label, catches }) => {
@@ -19,7 +23,13 @@ function linesOf({ start, nodes }: GraphInfo, prefix: string): string[] {
       return `${ids.get(name)} ${arrow}${label && `|${text(label)}|`} ${ids.get(to)}`;
     }),
   );
-  return [`${prefix}_start(("start"))`, ...shapes, `${prefix}_finish((("finish")))`, `${prefix}_start --> ${ids.get(start)}`, ...arrows];
+  return [
+    `${prefix}_start(("start"))`,
+    ...shapes,
+    `${prefix}_finish((("finish")))`,
+    `${prefix}_start --> ${ids.get(start)}`,
+    ...arrows,
+  ];
 }
 
 function box(id: string, title: string, lines: readonly string[]): string[] {

@@ -21,7 +21,8 @@ export function quote(encoded: string, step: Scope, input: unknown): string {
   if (encoded.includes(QUOTE)) return `${MARK}"none","value":${encoded}}`;
   if (encoded.length <= QUOTE_LENGTH) return encoded;
   const pointers = new Map<string, Pointer>();
-  for (const entry of step.execution.quotable) textsOf(entry).forEach((text, index) => pointers.set(text, [entry.key, index]));
+  for (const entry of step.execution.quotable)
+    textsOf(entry).forEach((text, index) => pointers.set(text, [entry.key, index]));
   if (typeof input === 'string') pointers.set(input, 'input');
   if (pointers.size === 0) return encoded;
 
@@ -51,7 +52,8 @@ function textAt(root: Past | undefined, key: string, index: number): string {
     past = likely?.key === wanted ? likely : past?.children.find((child) => child.key === wanted);
   });
   const text = past?.end && textsOf(past.end.entry)[index];
-  if (text === undefined) throw new StoreError(`The journal is damaged: it quotes step ${key}, which has no such text.`);
+  if (text === undefined)
+    throw new StoreError(`The journal is damaged: it quotes step ${key}, which has no such text.`);
   return text;
 }
 
@@ -61,7 +63,8 @@ const texts = new WeakMap<Entry, readonly string[]>();
 function textsOf(entry: Entry): readonly string[] {
   let found = texts.get(entry);
   if (!found) {
-    found = entry.type === 'result' ? [dataOf<ToolResult>(entry).text] : stringsIn(dataOf<Exchange>(entry).message.parts);
+    found =
+      entry.type === 'result' ? [dataOf<ToolResult>(entry).text] : stringsIn(dataOf<Exchange>(entry).message.parts);
     texts.set(entry, found);
   }
   return found;

@@ -22,7 +22,13 @@ export function endsRun(error: Error): boolean {
 }
 
 /** Takes the first edge that matches. It gives a promise only if a `when` or a `map` does. */
-export function routeOutput(node: Node, output: unknown, input: unknown, step: Scope, from = 0): Route | Promise<Route> {
+export function routeOutput(
+  node: Node,
+  output: unknown,
+  input: unknown,
+  step: Scope,
+  from = 0,
+): Route | Promise<Route> {
   for (let index = from; index < node.edges.length; index++) {
     const edge = node.edges[index];
     if (edge.catches) continue;
@@ -34,7 +40,11 @@ export function routeOutput(node: Node, output: unknown, input: unknown, step: S
     }
     if (taken) return follow(edge, output, input, step);
   }
-  throw new NoEdgeError(node.where, output, node.edges.flatMap((edge) => (edge.catches ? [] : edge.info)));
+  throw new NoEdgeError(
+    node.where,
+    output,
+    node.edges.flatMap((edge) => (edge.catches ? [] : edge.info)),
+  );
 }
 
 /** Takes the first error edge that matches, or throws the error on. */

@@ -55,7 +55,8 @@ class Visit implements StepSpec<Route>, StepFormat<Route> {
   write({ to, value }: Route, step: Scope): boolean {
     try {
       const encoded = step.execution.codec.encode(value, `the output of ${this.node.where}`);
-      step.record('done', '', `[${JSON.stringify(to)},${quote(encoded, step, this.input)}]`);
+      // Joined, because a memory store would keep every piece of a concatenation.
+      step.record('done', '', ['[', JSON.stringify(to), ',', quote(encoded, step, this.input), ']'].join(''));
       return true;
     } catch (error) {
       return this.fail(toError(error), step);

@@ -21,6 +21,7 @@ declare module '../../runtime/frame' {
 /** Gives a subgraph its input and output types, which are otherwise strings. It has no behaviour. */
 export abstract class SubgraphOf<Input, Output> extends AgentOf<Input, Output> {}
 
+const SELECT = 'Name the tools that this task needs, and no others. Do not carry it out yet.';
 const SELECTION = fromJsonSchema({
   type: 'object',
   properties: { tools: { type: 'array', items: { type: 'string' } } },
@@ -34,9 +35,15 @@ type Run = (input: unknown, step: Scope) => Promise<unknown>;
 export function enclose(subgraph: string, settings: Settings, resolved: Resolved, run: Run): Run {
   const { where, path } = resolved.site;
   const fresh = settings.history === 'fresh';
-  const prompt = settings.systemPrompt === undefined ? undefined : settings.systemPrompt ? [systemMessage(settings.systemPrompt)] : [];
+  const prompt =
+    settings.systemPrompt === undefined
+      ? undefined
+      : settings.systemPrompt
+        ? [systemMessage(settings.systemPrompt)]
+        : [];
   const selectFor = settings.tools && 'selectFor' in settings.tools ? settings.tools.selectFor : undefined;
-  const committed = (output: unknown, step: Scope): void => step.emit('subgraphExecutionCompleted', { subgraph, path, output });
+  const committed = (output: unknown, step: Scope): void =>
+    step.emit('subgraphExecutionCompleted', { subgraph, path, output });
 
   return (input, scope) => {
     const outer = scope.frame;
@@ -76,7 +83,7 @@ async function selectTools(step: Scope, task: string): Promise<Tools> {
   const { tools } = step.frame;
   if (tools.all.length === 0) return tools;
   const list = tools.specs.map(({ name, description }) => `- ${name}: ${description}`).join('\n');
-  const request = `Name the tools that this task needs, and no others. Do not carry it out yet.\n\nTask: ${task}\n\nTools:\n${list}`;
+  const request = `${SELECT}\n\nTask: ${task}\n\nTools:\n${list}`;
   const answer = await requestStructured(step, request, SELECTION, { history: 'read' });
   const names = new Set(answer.tools as string[]);
   return new ToolRegistry(tools.all.filter((tool) => names.has(tool.spec.name)));

@@ -7,7 +7,7 @@ import type { RunContext } from '../../../runtime/run-context';
 import type { Described, SchemaSource } from '../../../schema/schema';
 import { GraphNode } from '../graph-node';
 
-/** Adds its input to the conversation and asks the model. `toolChoice` demands a call, forbids one or names the tool. */
+/** Adds its input to the conversation and asks the model. `toolChoice` demands, forbids or names a call. */
 export function requestLLM(options?: RequestOptions): GraphNode<RequestInput, Reply> {
   return new GraphNode((site) => {
     site.requests(options);
@@ -23,12 +23,17 @@ export function requestStructured<Source extends SchemaSource>(
   return new GraphNode((site) => {
     site.requests(options);
     const schema = site.schema(source);
-    return { kind: 'requestStructured', run: (input, step) => requestValue(step, input as RequestInput, schema, options) };
+    return {
+      kind: 'requestStructured',
+      run: (input, step) => requestValue(step, input as RequestInput, schema, options),
+    };
   });
 }
 
 /** Runs the calls of a reply. A call that goes wrong gives an error result. */
-export function executeTools(options: { readonly parallel?: boolean } = {}): GraphNode<readonly ToolCall[], ToolResult[]> {
+export function executeTools(
+  options: { readonly parallel?: boolean } = {},
+): GraphNode<readonly ToolCall[], ToolResult[]> {
   return new GraphNode(() => ({
     kind: 'executeTools',
     run: (calls, step) => execute(step, calls as ToolCall[], options.parallel),
@@ -41,7 +46,8 @@ export function callTool(name: string): GraphNode<object, ToolResult[]> {
     site.needsTool(name);
     return {
       kind: 'callTool',
-      run: (args, step) => execute(step, [{ id: `node_${step.key.replaceAll('.', '_')}`, name, args: { ...(args as object) } }]),
+      run: (args, step) =>
+        execute(step, [{ id: `node_${step.key.replaceAll('.', '_')}`, name, args: { ...(args as object) } }]),
     };
   });
 }

@@ -19,7 +19,7 @@ interface Fan extends Omit<Body, 'run'>, FanOptions {
   branches(input: unknown): Branch[];
 }
 
-/** Branches on forks of the history and storage. As it stands, its output is theirs, in order; its methods merge them. */
+/** Branches on forks of the history and storage. Its output is theirs, in order, unless a method merges them. */
 export class ParallelNode<Input, Outputs extends readonly unknown[]> extends GraphNode<Input, Outputs> {
   readonly #fan: (site: Site) => Promise<Fan>;
 
@@ -88,10 +88,14 @@ function spread(fan: Fan, { where }: Site, input: unknown, step: Scope, keep?: K
   return runBranches(step, fan.branches(input), { concurrency: fan.concurrency, keep, format: quoting(where, input) });
 }
 
-type AnyWork = GraphNode<never, unknown> | ((input: never, ctx: RunContext) => unknown);
+// Not the whole of GraphNode, or the compiler would infer a branch's input from it as never.
+type AnyWork = Pick<GraphNode<never, unknown>, 'build'> | ((input: never, ctx: RunContext) => unknown);
 type OutputsOf<Works extends readonly AnyWork[]> = { -readonly [Index in keyof Works]: NodeOutput<Works[Index]> };
-type CommonInput<Works extends readonly AnyWork[]> =
-  { [Index in keyof Works]: (input: NodeInput<Works[Index]>) => void }[number] extends (input: infer Input) => void ? Input : never;
+type CommonInput<Works extends readonly AnyWork[]> = {
+  [Index in keyof Works]: (input: NodeInput<Works[Index]>) => void;
+}[number] extends (input: infer Input) => void
+  ? Input
+  : never;
 
 /** Gives its input to every branch at once. The first to fail stops the others. */
 export function parallel<const Works extends readonly AnyWork[]>(
@@ -101,7 +105,8 @@ export function parallel<const Works extends readonly AnyWork[]>(
   return new ParallelNode(async (site) => {
     checkConcurrency(site, concurrency);
     const bodies: Body[] = [];
-    for (const [index, work] of works.entries()) bodies.push(await site.build(work, String(index)));
+    for (const [index, work] of works.entries())
+      bodies.push(await site.build(work as Work<never, unknown>, String(index)));
     return {
       kind: 'parallel',
       subgraphs: bodies.flatMap((body) => body.subgraphs ?? []),
@@ -112,12 +117,16 @@ export function parallel<const Works extends readonly AnyWork[]>(
 }
 
 /** Takes a list, and runs `work` on each item as a branch. The first to fail stops the others. */
-export function forEach<Item, Output>(work: Work<Item, Output>, { concurrency }: FanOptions = {}): ParallelNode<readonly Item[], Output[]> {
+export function forEach<Item, Output>(
+  work: Work<Item, Output>,
+  { concurrency }: FanOptions = {},
+): ParallelNode<readonly Item[], Output[]> {
   return new ParallelNode(async (site) => {
     checkConcurrency(site, concurrency);
     const body = await site.build(work);
     const branches = (items: unknown): Branch[] => {
-      if (!Array.isArray(items)) throw misuse(`${site.where} takes an array, but was given ${typeof items}. Add a "map" to the edge.`);
+      if (!Array.isArray(items))
+        throw misuse(`${site.where} takes an array, but was given ${typeof items}. Add a "map" to the edge.`);
       return Array.from(items, (item) => (branch) => body.run(copyOf(item, branch), branch));
     };
     return { kind: 'forEach', subgraphs: body.subgraphs, concurrency, branches };

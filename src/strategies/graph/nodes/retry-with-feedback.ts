@@ -43,19 +43,23 @@ export function retryWithFeedback<Input, Output>(
       const verdict = (await aside(where, checker, copyOf(output, branch), branch)) as Check | undefined;
       if (typeof verdict?.passed !== 'boolean') throw misuse(`The "check" of ${where} must give { passed, feedback }.`);
       // A branch that fails leaves nothing behind in the history or the storage.
-      if (!verdict.passed) throw new RejectedError(where, output, verdict.feedback ?? 'No reason was given.', feedback.length + 1);
+      if (!verdict.passed)
+        throw new RejectedError(where, output, verdict.feedback ?? 'No reason was given.', feedback.length + 1);
       return output;
     };
 
     const run = async (input: unknown, step: Scope): Promise<unknown> => {
-      for (const feedback: Message[] = []; ; ) {
+      for (const feedback: Message[] = []; ;) {
         try {
           const options = { keep: () => 0, format: quoting(where) };
           const [output] = await runBranches(step, [(branch) => attempt(input, feedback, branch)], options);
           return output;
         } catch (error) {
-          if (!(error instanceof RejectedError) || error.where !== where || feedback.length + 1 >= attempts) throw error;
-          feedback.push(userMessage(`An earlier attempt gave:\n${asText(error.output)}\n\nIt was rejected: ${error.feedback}`));
+          if (!(error instanceof RejectedError) || error.where !== where || feedback.length + 1 >= attempts)
+            throw error;
+          feedback.push(
+            userMessage(`An earlier attempt gave:\n${asText(error.output)}\n\nIt was rejected: ${error.feedback}`),
+          );
         }
       }
     };

@@ -4,7 +4,6 @@ import { requestModel } from '../../../runtime/request-model';
 import { requestStructured } from '../../../runtime/request-structured';
 import type { RunContext } from '../../../runtime/run-context';
 import { runStep } from '../../../runtime/run-step';
-import type { Scope } from '../../../runtime/scope';
 import type { Described, Schema, SchemaSource } from '../../../schema/schema';
 import { finalText } from '../../basic';
 import type { Body } from '../graph';
@@ -22,17 +21,26 @@ export function task<Input = string, Source extends SchemaSource = StringConstru
   describe: (input: Input, ctx: RunContext) => string | Promise<string>,
   options: TaskOptions<NoInfer<Input>, Source> = {},
 ): GraphNode<Input, Described<Source>> {
-  return new GraphNode((site) => buildTask('task', site, describe, options, options.output && site.schema(options.output)));
+  return new GraphNode((site) =>
+    buildTask('task', site, describe, options, options.output && site.schema(options.output)),
+  );
 }
 
-export async function buildTask<Input>(kind: string, site: Site, text: Text<Input>, settings: Settings, output?: Schema): Promise<Body> {
+export async function buildTask<Input>(
+  kind: string,
+  site: Site,
+  text: Text<Input>,
+  settings: Settings,
+  output?: Schema,
+): Promise<Body> {
   const resolved = await site.resolve(settings);
   resolved.site.requests();
   // Each round of calls counts as a node, so that maxIterations bounds a model which never stops calling.
   const round = { kind: 'node', name: 'tools', format: quoting<ToolResult[]>(site.where) };
 
   const run = enclose(kind, settings, resolved, async (input, step) => {
-    const runTools = (calls: readonly ToolCall[]): Promise<ToolResult[]> => runStep(step, round, (inner) => executeTools(inner, calls));
+    const runTools = (calls: readonly ToolCall[]): Promise<ToolResult[]> =>
+      runStep(step, round, (inner) => executeTools(inner, calls));
     const request = await textFor(text, input, step.ctx);
     if (output) return requestStructured(step, request, output, { useTools: true }, runTools);
     let reply = await requestModel(step, request);
