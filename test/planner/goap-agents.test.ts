@@ -197,13 +197,23 @@ describe('several goals', () => {
         return 'idle';
       }
     }
-    @Agent()
+    @Agent({ state: World })
     class Outer {
-      @Strategy() go(input, ctx) {
-        return ctx.runAgent(Inner, input);
+      @Goal({ condition: {} }) other(_state, ctx) {
+        return ctx.runAgent(Inner, 'in');
       }
     }
     expect(await (await boot({ agents: [Inner, Outer] })).agent(Outer).run('in', { goal: 'other' })).toBe('idle');
+  });
+
+  test('an agent of another kind refuses a goal', async () => {
+    @Agent()
+    class Echo {
+      @Strategy() go(input) {
+        return input;
+      }
+    }
+    await expect((await boot({ agents: [Echo] })).agent(Echo).run('in', { goal: 'any' })).rejects.toThrow(/no goals/);
   });
 });
 
