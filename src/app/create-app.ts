@@ -14,6 +14,7 @@ import { Codec } from '../schema/codec';
 import type { Class } from '../schema/schema';
 import { assembleAgent } from './assemble-agent';
 import { Assembly } from './assembly';
+import { attachFeatures } from './attach-features';
 import { Container } from './container/container';
 import { FeatureSet } from './feature-set';
 import { HeddleApp } from './heddle-app';
@@ -65,6 +66,7 @@ export async function assembleApp(
     assembly.tools.methodsOf(provider);
     if (provider.isAgent) await assembleAgent(provider, model, features, assembly);
   }
+  attachFeatures(assembly);
   app.toolAgents = new ToolAgents(assembly, features, model);
   checkLeftovers(assembly);
 

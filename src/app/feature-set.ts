@@ -8,7 +8,7 @@ import type { Class } from '../schema/schema';
 import type { Assembly } from './assembly';
 import type { Container, ModuleInfo, ProviderInfo } from './container/container';
 
-type Hooks = Pick<AgentDefinition, 'listeners' | 'wrapModel' | 'wrapTool' | 'wrapAgent'>;
+type Hooks = Pick<AgentDefinition, 'listeners' | 'features' | 'wrapModel' | 'wrapTool' | 'wrapAgent'>;
 
 /** The features and `@On` handlers of an app, and which agents each applies to. */
 export class FeatureSet {
@@ -47,6 +47,7 @@ export class FeatureSet {
     if (assembly.hooks.listener) listeners.add('*', assembly.hooks.listener);
     return {
       listeners,
+      features,
       wrapModel: features.flatMap((feature) => feature.wrapModel?.bind(feature) ?? []),
       wrapTool: features.flatMap((feature) => feature.wrapTool?.bind(feature) ?? []),
       wrapAgent: features.flatMap((feature) => feature.wrapAgent?.bind(feature) ?? []),
@@ -66,7 +67,7 @@ export class FeatureSet {
   private check(sources: readonly (() => unknown)[], where: string, assembly: Assembly): Feature[] {
     return sources.flatMap((get, index) => {
       const feature = get() as Feature | null | undefined;
-      if (feature?.wrapModel || feature?.wrapTool || feature?.wrapAgent || (feature && handlersOf(feature).size > 0)) return [feature];
+      if (feature?.wrapModel || feature?.wrapTool || feature?.wrapAgent || feature?.attach || (feature && handlersOf(feature).size > 0)) return [feature];
       // Undefined is a class that a problem of its own kept from being constructed.
       if (feature !== undefined) {
         const what = `item ${index} of "features" has no wrapModel, wrapTool, wrapAgent or @On method.`;

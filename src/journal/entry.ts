@@ -3,10 +3,12 @@
  * - `done`, `fail`: how a step ended. `reply` and `result` end a model request and a tool call, and change the history.
  * - `append`, `replace`: other changes to the history. `set`: a change to the run's storage.
  * - `retry`: someone asked for the failed steps to run again.
+ * - `resume`: a process took the run up again, so nothing worked on it since the entry before.
  * - `effect`: a tool that has an undo returned. `fork`: the entries before this one were copied from another run.
  */
 export type EntryType =
-  | 'start' | 'begin' | 'done' | 'fail' | 'reply' | 'result' | 'append' | 'replace' | 'set' | 'retry' | 'effect' | 'fork';
+  | 'start' | 'begin' | 'done' | 'fail' | 'reply' | 'result' | 'append' | 'replace' | 'set' | 'retry' | 'effect' | 'fork'
+  | 'resume';
 
 /** One line of a run's journal. A store keeps the fields as they are and never looks inside the strings. */
 export interface Entry {

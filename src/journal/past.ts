@@ -44,6 +44,7 @@ export function readPast(entries: readonly Entry[]): Past {
       case 'start':
       case 'effect':
       case 'fork':
+      case 'resume':
         break;
       case 'begin':
         step.begun = true;

@@ -37,6 +37,8 @@ export interface ToolSpec {
   readonly name: string;
   readonly description: string;
   readonly parameters: JsonSchema;
+  /** The schema was written elsewhere, as an MCP server's is, so it is not rewritten for a strict mode. */
+  readonly verbatim?: true;
 }
 
 /** A piece of a reply. `index` tells the parts of one reply apart. */
@@ -57,6 +59,8 @@ export interface ModelRequest extends ModelParams {
   readonly signal?: AbortSignal;
   /** Present when someone is listening. A model that cannot stream may ignore it. */
   readonly onDelta?: (delta: Delta) => void;
+  /** Present when the run has secrets, for a model that keeps what it sees. Both take and give JSON text. */
+  readonly mask?: { hide(json: string): string; reveal(json: string): string };
 }
 
 export type FinishReason = 'stop' | 'toolCalls' | 'length' | 'refusal';
@@ -69,6 +73,8 @@ export interface ModelResponse {
   readonly alternatives?: readonly (readonly Part[])[];
   /** The id of the model that answered, where that is not the one asked, as after a fallback. */
   readonly model?: string;
+  /** It came from a cache, and so cost nothing. */
+  readonly cached?: true;
 }
 
 /** A language model. Implement it to bring your own. */
@@ -78,6 +84,10 @@ export interface Model {
   readonly capabilities?: Capabilities;
   /** In tokens. Known, it lets Heddle compress a history before the provider refuses it. */
   readonly contextLength?: number;
+  /** The models that it passes requests to, if it is a router such as `fallback()`. */
+  readonly members?: readonly Model[];
+  /** What decides its replies besides its name and the request, such as its URL. Caches hash it. */
+  fingerprint?(): string;
   /** Reports what would make every request fail, such as a missing key. Called at startup; makes no request. */
   check?(): readonly Omit<Problem, 'where'>[];
   generate(request: ModelRequest): Promise<ModelResponse>;

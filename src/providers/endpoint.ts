@@ -27,12 +27,19 @@ export interface Endpoint extends Pick<ConnectionOptions, 'apiKey' | 'headers' |
 
 // Node fires a longer timer at once.
 export const LONGEST_TIMER = 2 ** 31 - 1;
+const KEY_HEADER = /^(authorization|(x-)?api-key)$/i;
 const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 const HEADER_VALUE = /^[\t\x20-\x7e\x80-\xff]*$/;
 
 /** What would make every request to a target fail. */
 export function mistakesIn(target: Target): Mistake[] {
   return inspect(target).mistakes;
+}
+
+/** Where requests go and the headers that may change their replies, without the key. */
+export function fingerprintOf(target: Target): string {
+  const { protocol, baseUrl, headers = {} } = inspect(target).endpoint;
+  return JSON.stringify([protocol, baseUrl, Object.entries(headers).filter(([name]) => !KEY_HEADER.test(name))]);
 }
 
 export function endpointOf(target: Target): Endpoint {
@@ -60,7 +67,7 @@ function inspect({ provider: name, id, protocol, options }: Target) {
   const home = provider.imitated === true && url?.origin === parseUrl(ownUrl)?.origin;
   const variables = provider.imitated && !home ? [] : (provider.keyVariables ?? []);
   const apiKey = options.apiKey?.trim() || variables.map(variable).find(Boolean);
-  const signed = Object.keys(headers ?? {}).some((header) => /^(authorization|(x-)?api-key)$/i.test(header));
+  const signed = Object.keys(headers ?? {}).some((header) => KEY_HEADER.test(header));
   const lacksKey = provider.keyVariables !== undefined && !apiKey && !signed;
   if (lacksKey) {
     const foreign = `Pass { apiKey }, any text if none is needed: ${provider.keyVariables?.[0]} goes to no other URL.`;

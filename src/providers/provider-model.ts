@@ -1,6 +1,6 @@
 import type { Model } from '../llm/model';
 import { profileOf, type ProviderName } from './catalog';
-import { mistakesIn } from './endpoint';
+import { fingerprintOf, mistakesIn } from './endpoint';
 import { lazy } from './lazy';
 import type { BedrockOptions } from './options';
 
@@ -15,6 +15,7 @@ export function providerModel(provider: ProviderName, id: string, options: Bedro
     id,
     capabilities: { tools, toolChoice, temperature, multipleChoices, structuredOutput, image, audio, document },
     contextLength: profile.contextLength,
+    fingerprint: () => fingerprintOf(target),
     check: () => mistakesIn(target),
     generate: async (request) => (await generator())(request),
   };

@@ -4,7 +4,7 @@ import type { Class, Schema } from '../schema/schema';
 import type { ToolDefinition } from '../tools/tool-definition';
 import type { ToolRegistry } from '../tools/tool-registry';
 import type { AutoCompression } from './compression/types';
-import type { Middleware, ModelCall } from './feature';
+import type { Feature, Middleware, ModelCall } from './feature';
 import type { Listeners } from './listeners';
 import type { RunContext } from './run-context';
 import type { Scope } from './scope';
@@ -41,6 +41,7 @@ export interface AgentDefinition {
   readonly output?: Schema;
   readonly prompt: readonly Message[] | ((ctx: RunContext) => Promise<readonly Message[]>);
   readonly listeners: Listeners;
+  readonly features?: readonly Feature[];
   readonly wrapModel: readonly Middleware<ModelCall, ModelResponse>[];
   readonly wrapTool: readonly Middleware<ToolCall, unknown>[];
   readonly wrapAgent: readonly Middleware<unknown, unknown>[];

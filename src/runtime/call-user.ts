@@ -27,6 +27,7 @@ export function callUser<T>(step: Scope, code: UserCode, body: (ctx: RunContext)
       step.replay = undefined;
       throw new InterruptedError(code.where);
     }
+    execution.noteResume();
     execution.journal.addBegin(step.key, execution.clock.now());
     step.unrestartable = code.where;
   }

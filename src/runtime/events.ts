@@ -45,6 +45,8 @@ export interface EventFields {
   textDelta: DeltaFields;
   reasoningDelta: DeltaFields;
   toolCallDelta: DeltaFields & { readonly toolCallId: string; readonly toolName: string };
+  /** A structured answer as far as it has come, not yet validated. A repair starts again under a new `partId`. */
+  partialOutput: { readonly partId: string; readonly value: unknown };
   toolCallStarting: ToolFields;
   /** `result` is the text that the model is given. */
   toolCallCompleted: ToolFields & { readonly result: string };

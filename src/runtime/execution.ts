@@ -13,6 +13,7 @@ import type { Class } from '../schema/schema';
 import type { AgentDefinition, RuntimeTool } from './agent-definition';
 import { type EventFields, type EventType, nextSeq, type RunEvent } from './events';
 import { hideInEvent } from './hide-secrets';
+import type { Charge, Pause } from './meter';
 import type { Pending } from './pending';
 import { never } from './run-step';
 import type { Scope } from './scope';
@@ -62,7 +63,10 @@ export class Execution {
   secrets: Secrets = {};
   mask?: SecretMask;
   usage: Usage = NO_USAGE;
-  readonly usageByModel = new Map<string, Usage>();
+  readonly charges: Charge[] = [];
+  pauses: readonly Pause[] = [];
+  /** The run goes on from its journal, which is told so with the first new entry. */
+  resumed = false;
   private parkedAny = false;
   private checking = false;
   private end!: (ending: Ending) => void;
@@ -95,15 +99,23 @@ export class Execution {
   /** Returns the entry as the run knows it, secrets and all. */
   record(type: EntryType, key: string, name: string, data: string, depth: number): Entry {
     const entry = { type, key, name, data, depth, at: this.clock.now() };
+    this.noteResume();
     if (!this.halted) this.journal.add(this.mask ? { ...entry, name: this.mask.hide(name), data: this.mask.hideJson(data) } : entry);
     if (data.length > QUOTE_LENGTH && (type === 'reply' || type === 'result') && this.quotable.push(entry) > 32) this.quotable.shift();
     return entry;
   }
 
-  addUsage(model: string, usage: Partial<Usage> | undefined): void {
+  /** Comes before anything else is added to the journal. */
+  noteResume(): void {
+    if (!this.resumed || this.halted) return;
+    this.resumed = false;
+    this.journal.add({ type: 'resume', key: '', name: '', data: '', depth: -1, at: this.claimedAt });
+  }
+
+  addUsage(key: string, model: string, usage: Partial<Usage> | undefined): void {
     if (!usage) return;
     this.usage = addUsage(this.usage, usage);
-    this.usageByModel.set(model, addUsage(this.usageByModel.get(model) ?? NO_USAGE, usage));
+    this.charges.push({ key, model, usage });
   }
 
   emit<Type extends EventType>({ frame: { agent }, key }: Scope, type: Type, fields: EventFields[Type]): void {

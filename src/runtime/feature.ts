@@ -1,10 +1,38 @@
 import type { ToolCall } from '../llm/message';
 import type { Model, ModelRequest, ModelResponse } from '../llm/model';
+import type { Class } from '../schema/schema';
+import type { AgentDefinition, AgentStrategy, RuntimeTool } from './agent-definition';
 import type { RunContext } from './run-context';
 
 /** A request with the model it is going to. */
 export interface ModelCall extends ModelRequest {
   readonly model: Model;
+  /** The exchange stays out of the conversation, as that of a summary, a judge or a tool does. */
+  readonly aside?: true;
+  /** The arguments of a call to this tool are a structured answer. */
+  readonly answerTool?: string;
+}
+
+/** An agent as a feature sees it at startup. */
+export interface AgentInfo {
+  readonly id: string;
+  readonly description: string;
+  readonly kind: AgentStrategy['kind'];
+  /** Such as `basic` or `reAct`. */
+  readonly strategy: string;
+  /** Absent if the agent may never ask one. */
+  readonly model?: Model;
+  /** It has an `input` or an `output` schema. */
+  readonly typed: boolean;
+}
+
+/** What a feature can do at startup for one agent that it applies to. */
+export interface FeatureHost {
+  readonly agent: AgentInfo;
+  findAgent(type: Class): AgentInfo | undefined;
+  addTool(tool: RuntimeTool): void;
+  /** Adds a problem to the startup report. */
+  report(what: string, fix: string): void;
 }
 
 export type NextModel = (request: ModelCall) => Promise<ModelResponse>;
@@ -13,6 +41,12 @@ export type NextAgent = (input: unknown) => Promise<unknown>;
 
 /** Middleware around an agent's work. A feature may also have `@On` handlers. The first one listed is outermost. */
 export interface Feature {
+  /** Its `wrapModel` and `wrapTool` also go around the work of the agents that this agent runs. */
+  readonly inherited?: boolean;
+  /** Classes whose instances it throws or returns from steps, so that they are the same after a restart. */
+  readonly classes?: readonly Class[];
+  /** Called at startup, once for each agent. */
+  attach?(host: FeatureHost): void;
   /** Around each model request. It is not called for a reply that comes from the journal. */
   wrapModel?(request: ModelCall, next: NextModel, ctx: RunContext): Promise<ModelResponse>;
   /** Around each valid and approved tool call. Changed arguments are validated again. */
@@ -22,6 +56,19 @@ export interface Feature {
 }
 
 export type Middleware<In, Out> = (value: In, next: (value: In) => Promise<Out>, ctx: RunContext) => Promise<Out>;
+
+/** The callee, inside those of its caller's features that are `inherited`. */
+export function inherit(caller: AgentDefinition, callee: AgentDefinition): AgentDefinition {
+  const own = callee.features ?? [];
+  const passed = caller.features?.filter((feature) => feature.inherited && !own.includes(feature)) ?? [];
+  if (passed.length === 0) return callee;
+  return {
+    ...callee,
+    features: [...passed, ...own],
+    wrapModel: [...passed.flatMap((feature) => feature.wrapModel?.bind(feature) ?? []), ...callee.wrapModel],
+    wrapTool: [...passed.flatMap((feature) => feature.wrapTool?.bind(feature) ?? []), ...callee.wrapTool],
+  };
+}
 
 /** Calls `last` through the middleware. */
 export function through<In, Out>(

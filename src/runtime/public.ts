@@ -21,7 +21,7 @@ export { compression } from './compression/strategies';
 export { type Compression, CompressionError, type Compressor, type CompressOptions } from './compression/types';
 export { DivergenceError, InterruptedError, MaxIterationsError, RunCancelledError, RunWaitingError, TimeoutError } from './errors';
 export type { EventOf, EventType, RunEvent } from './events';
-export type { Feature, ModelCall, NextAgent, NextModel, NextTool } from './feature';
+export type { Feature, FeatureHost, ModelCall, NextAgent, NextModel, NextTool } from './feature';
 export type { Approval, Pending } from './pending';
 export type { RequestOptions } from './request-model';
 export { StructuredOutputError } from './request-structured';

@@ -11,6 +11,7 @@ import { DeltaStream } from './delta-stream';
 import { misuse } from './errors';
 import { type ModelCall, through } from './feature';
 import { hintOf } from './hint';
+import type { AnswerPlace } from './partial-output';
 import { runStep, type StepFormat } from './run-step';
 import type { Scope } from './scope';
 
@@ -31,6 +32,7 @@ export interface RequestOptions extends ModelParams {
 export interface InnerOptions extends RequestOptions {
   readonly tools?: readonly ToolSpec[];
   readonly output?: ModelRequest['output'];
+  readonly answer?: AnswerPlace;
 }
 
 const NO_TOOLS: readonly ToolSpec[] = [];
@@ -85,7 +87,10 @@ async function exchangeWithinContext(model: Model, step: Scope, messages: readon
 
 async function exchangeWith(model: Model, step: Scope, input: readonly Message[], options: InnerOptions): Promise<Exchange> {
   const { execution, frame } = step;
-  const deltas = options.history ? undefined : DeltaStream.open(step, idsOf(model));
+  const deltas = options.history ? undefined : DeltaStream.open(step, idsOf(model), options.answer);
+  // The steps that features took in an earlier attempt were about a reply that is lost.
+  step.replay?.abandon();
+  step.replay = undefined;
   const request = buildRequest(model, step, input, options, deltas);
   // Behind a prototype, so that logging the event does not write out the whole conversation.
   if (step.wants('llmCallStarting')) step.emit('llmCallStarting', { ...idsOf(model), input, request: Object.create(request) });
@@ -127,7 +132,8 @@ function newsIn(messages: readonly Message[], { history, execution }: Scope): re
 
 function buildRequest(model: Model, step: Scope, input: readonly Message[], options: InnerOptions, deltas?: DeltaStream): ModelCall {
   const { frame } = step;
-  const { history: mode, model: _, tools = mode ? NO_TOOLS : frame.tools.specs, toolChoice, ...params } = options;
+  const { history: mode, model: _, tools = mode ? NO_TOOLS : frame.tools.specs, toolChoice, answer, ...params } = options;
+  const { mask } = step.execution;
   const forced = typeof toolChoice === 'object' ? toolChoice.name : undefined;
   if (forced === undefined ? toolChoice === 'required' && tools.length === 0 : !tools.some(({ name }) => name === forced)) {
     throw misuse(`${frame.agent.id} asked the model to call ${forced ?? 'a tool'}, which it cannot. ${frame.tools.describe()} Add it to "tools".`);
@@ -144,6 +150,9 @@ function buildRequest(model: Model, step: Scope, input: readonly Message[], opti
     tools,
     toolChoice,
     onDelta: deltas?.push,
+    aside: mode || step.tool ? true : undefined,
+    answerTool: answer?.tool,
+    mask: mask && { hide: (json) => mask.hideJson(json), reveal: (json) => mask.revealJson(json) },
     // Both are made when first read: a step costs the same however long the history is.
     get messages() {
       return (messages ??= frame.prompt.concat(length === settled.length ? settled : settled.slice(0, length), tail));
@@ -181,7 +190,7 @@ function format(inHistory: boolean): StepFormat<Exchange> {
     write(exchange, step) {
       step.record('reply', '', JSON.stringify(exchange), inHistory ? step.history.depth : -1);
       if (inHistory) applyExchange(step.history, exchange);
-      step.execution.addUsage(exchange.model, exchange.usage);
+      step.execution.addUsage(step.key, exchange.model, exchange.usage);
       // Unless user code is about to hear of it, the reply shares a commit with the start of the tool it calls.
       return step.frame.agent.listeners.hears('llmCallCompleted');
     },

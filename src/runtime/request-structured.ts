@@ -1,13 +1,13 @@
 import { HeddleError } from '../errors/heddle-error';
-import { assistantMessage, type Message, type ToolCall, toolMessage, type ToolResult, userMessage } from '../llm/message';
+import { type Message, type ToolCall, toolMessage, type ToolResult, userMessage } from '../llm/message';
 import type { Model, ToolSpec } from '../llm/model';
-import type { Reply } from '../llm/reply';
-import { underField } from '../schema/nest-schema';
-import { describeIssues, type Issue, type JsonSchema, type Parsed, type Schema } from '../schema/schema';
-import { MaxIterationsError } from './errors';
+import { describeIssues, type Issue, type Schema } from '../schema/schema';
+import { MaxIterationsError, misuse } from './errors';
 import { executeTools } from './execute-tools';
-import { type InnerOptions, modelFor, type RequestInput, requestModel, type RequestOptions, toMessages } from './request-model';
+import type { InnerOptions, RequestInput, RequestOptions } from './request-model';
+import { modelFor, requestModel, toMessages } from './request-model';
 import type { Scope } from './scope';
+import { parseAnswer, type Wire, wireFor } from './structured-answer';
 
 export interface StructuredOptions extends Omit<RequestOptions, 'toolChoice'> {
   /** Lets the model call the tools on offer before it answers. */
@@ -18,28 +18,23 @@ export interface StructuredOptions extends Omit<RequestOptions, 'toolChoice'> {
   readonly repairModel?: Model | string;
 }
 
-/** The model's answer still did not fit the schema after its repairs. */
+/** The model refused, or its answer still did not fit the schema after its repairs. */
 export class StructuredOutputError extends HeddleError {
   constructor(readonly issues: readonly Issue[], readonly text: string, attempts: number) {
     super(
       'STRUCTURED_OUTPUT',
-      `The model gave no valid answer in ${attempts} attempts. The last one had these problems:\n${describeIssues(issues)}\n` +
+      `The model gave no valid answer in ${attempts} ${attempts === 1 ? 'attempt' : 'attempts'}. ` +
+        `The last one had these problems:\n${describeIssues(issues)}\n` +
         'Describe the fields with @LLMDescription, raise "repairs" or maxTokens, or use a stronger model.',
     );
   }
 }
 
-const ANSWER_TOOL = 'final_answer';
-
-/** What is sent for a schema. Providers want an object at the root, so anything else is wrapped in one. */
-interface Wire {
-  readonly wrapped: boolean;
-  readonly output: { readonly name: string; readonly schema: JsonSchema };
-  readonly tool: ToolSpec;
-  readonly onlyTool: readonly ToolSpec[];
+/** How one model is asked: what the request carries, and what has to be said in words. */
+interface Mode {
+  readonly how: InnerOptions & Required<Pick<InnerOptions, 'answer'>>;
+  readonly instruction?: string;
 }
-
-const wires = new WeakMap<Schema, Wire>();
 
 /** Natively where the model can, else through a tool, else by asking in words. */
 export async function requestStructured<T>(
@@ -50,36 +45,32 @@ export async function requestStructured<T>(
   runTools = (calls: readonly ToolCall[]): Promise<ToolResult[]> => executeTools(scope, calls),
 ): Promise<T> {
   const { useTools, repairs = 2, repairModel, ...request } = options;
+  if (!Number.isInteger(repairs) || repairs < 0) throw misuse(`"repairs" is ${repairs}. Give a whole number from 0.`);
   for (const type of schema.classes) scope.execution.codec.know(type);
-  const wire = wireFor(schema);
   const offered = useTools && !request.history ? scope.frame.tools.specs : [];
-  const withAnswerTool = offered.length > 0 ? [...offered, wire.tool] : wire.onlyTool;
+  const wire = wireFor(schema, offered);
+  const first = modeFor(modelFor(scope, request), wire, offered);
   // A request outside the history has to carry its own earlier turns.
   const carried: Message[] = [];
   let next = toMessages(input);
-  let instructed = false;
+  let instructed: string | undefined;
   const { id, maxIterations } = scope.frame.agent;
 
   for (let failures = 0, rounds = 0; ; ) {
     // Graphs and planners do not count model requests, so nothing else would stop a model that keeps calling tools.
     if (rounds >= maxIterations) throw new MaxIterationsError(id, maxIterations, 'model requests');
-    const model = failures > 0 && repairModel ? repairModel : request.model;
-    const { structuredOutput, tools: hasTools = true } = modelFor(scope, { model }).capabilities ?? {};
-    const how: InnerOptions =
-      structuredOutput ? { tools: offered, output: wire.output }
-      : hasTools ? { tools: withAnswerTool, toolChoice: offered.length > 0 ? undefined : { name: ANSWER_TOOL } }
-      : { tools: [] };
-    if (!structuredOutput && !how.toolChoice && !instructed) {
-      next = [...next, userMessage(hasTools ? `Give your answer by calling ${ANSWER_TOOL}.` : demandJson(wire))];
-      instructed = true;
-    }
+    const repairing = failures > 0 && repairModel !== undefined;
+    const model = repairing ? repairModel : request.model;
+    const { how, instruction } = repairing ? modeFor(modelFor(scope, { model }), wire, offered) : first;
+    if (instruction && instruction !== instructed) next = [...next, userMessage((instructed = instruction))];
     const reply = await requestModel(scope, [...carried, ...next], { ...request, ...how, model });
-    if (request.history) carried.push(...next, { ...assistantMessage(), parts: reply.parts });
+    if (request.history) carried.push(...next, { role: 'assistant', parts: reply.parts });
 
-    const answer = structuredOutput ? undefined : reply.toolCalls.find((call) => call.name === ANSWER_TOOL);
+    const answer = reply.toolCalls.find((call) => call.name === how.answer.tool);
     const others = reply.toolCalls.filter((call) => call !== answer);
-    const results = offered.length > 0 && others.length > 0 ? await runTools(others) : others.map((call) => resultOf(call, 'This tool is not on offer.', true));
-    if (!answer && offered.length > 0 && others.length > 0) {
+    const usesTools = offered.length > 0 && others.length > 0;
+    const results = usesTools ? await runTools(others) : others.map((call) => errorFor(call, 'This tool is not on offer.'));
+    if (usesTools && !answer) {
       next = [toolMessage(...results)];
       rounds++;
       continue;
@@ -87,52 +78,34 @@ export async function requestStructured<T>(
 
     const parsed = await parseAnswer(schema, wire, reply, answer);
     if (!parsed.issues) {
-      if (answer && !request.history && !scope.tool) scope.ctx.history.append(toolMessage(resultOf(answer, 'Accepted.', false)));
+      const accepted = answer && !request.history && !scope.tool;
+      if (accepted) scope.ctx.history.append(toolMessage({ ...errorFor(answer, 'Accepted.'), isError: false }));
       return parsed.value;
     }
-    if (++failures > repairs) throw new StructuredOutputError(parsed.issues, answer ? JSON.stringify(answer.args) : reply.text, failures);
-    const complaint = `That answer is invalid:\n${describeIssues(parsed.issues)}\nGive the whole answer again, corrected.`;
-    next = answer ? [toolMessage(...results, resultOf(answer, complaint, true))] : [toolMessage(...results), userMessage(complaint)];
-  }
-}
-
-function wireFor(schema: Schema): Wire {
-  let wire = wires.get(schema);
-  if (!wire) {
-    const wrapped = schema.json.type !== 'object';
-    const json = wrapped ? underField('value', schema.json) : schema.json;
-    const tool = { name: ANSWER_TOOL, description: 'Give your final answer.', parameters: json };
-    wires.set(schema, (wire = { wrapped, output: { name: 'answer', schema: json }, tool, onlyTool: [tool] }));
-  }
-  return wire;
-}
-
-function demandJson({ output }: Wire): string {
-  return `Answer with JSON alone, fitting this JSON Schema:\n${JSON.stringify(output.schema)}`;
-}
-
-function parseAnswer<T>(schema: Schema<T>, { wrapped }: Wire, reply: Reply, call: ToolCall | undefined): Parsed<T> | Promise<Parsed<T>> {
-  const value = call ? (call.invalid ? undefined : call.args) : findJson(reply.text);
-  if (value === undefined) {
-    const cut = reply.finishReason === 'length' || call?.invalid?.reason === 'truncated';
-    const message = cut ? 'was cut off at the token limit' : reply.finishReason === 'refusal' ? `was refused: ${reply.text}` : 'is not valid JSON';
-    return { issues: [{ path: '', rule: 'json', message }] };
-  }
-  return schema.parse(wrapped && typeof value === 'object' && value !== null && 'value' in value ? value.value : value);
-}
-
-/** The whole text, or else the object that a chatty model put between fences or sentences. */
-function findJson(text: string): unknown {
-  for (const candidate of [text, text.slice(text.indexOf('{'), text.lastIndexOf('}') + 1)]) {
-    try {
-      return JSON.parse(candidate);
-    } catch {
-      continue;
+    if (++failures > repairs || reply.finishReason === 'refusal') {
+      const text = answer ? (answer.invalid?.text ?? JSON.stringify(answer.args)) : reply.text;
+      throw new StructuredOutputError(parsed.issues, text, failures);
     }
+    const complaint = `That answer is invalid:\n${describeIssues(parsed.issues)}\nGive the whole answer again, corrected.`;
+    if (answer) next = [toolMessage(...results, errorFor(answer, complaint))];
+    else next = results.length > 0 ? [toolMessage(...results), userMessage(complaint)] : [userMessage(complaint)];
   }
-  return undefined;
 }
 
-function resultOf({ id, name }: ToolCall, text: string, isError: boolean): ToolResult {
-  return { type: 'toolResult', id, name, text, isError };
+function modeFor({ capabilities }: Model, wire: Wire, offered: readonly ToolSpec[]): Mode {
+  const { wrapped, output, tool } = wire;
+  if (capabilities?.structuredOutput) return { how: { tools: offered, output, answer: { wrapped } } };
+  if (capabilities?.tools === false) {
+    const instruction = `Answer with JSON alone, fitting this JSON Schema:\n${JSON.stringify(output.schema)}`;
+    return { how: { tools: [], answer: { wrapped } }, instruction };
+  }
+  const how = { tools: offered.length > 0 ? [...offered, tool] : wire.onlyTool, answer: { wrapped, tool: tool.name } };
+  // A model that cannot be forced may write the answer as text, which is as good.
+  const forced = offered.length === 0 && capabilities?.toolChoice !== false;
+  if (forced) return { how: { ...how, toolChoice: { name: tool.name } } };
+  return { how, instruction: `Give your answer by calling ${tool.name}.` };
+}
+
+function errorFor({ id, name }: ToolCall, text: string): ToolResult {
+  return { type: 'toolResult', id, name, text, isError: true };
 }

@@ -3,8 +3,9 @@ import { toError } from '../errors/to-error';
 import type { History } from '../llm/history';
 import { describeIssues, type Schema } from '../schema/schema';
 import type { AgentDefinition } from './agent-definition';
-import { through } from './feature';
+import { inherit, through } from './feature';
 import type { Frame } from './frame';
+import { Meter } from './meter';
 import { runStep } from './run-step';
 import type { Scope } from './scope';
 import { Storage } from './storage';
@@ -27,17 +28,22 @@ export function runAgent(parent: Scope, frame: Frame, input: unknown): Promise<u
   };
 
   return runStep(parent, { kind: 'agent', name: agent.id, frame, committed }, async (step) => {
+    step.meter = new Meter(step);
     try {
       if (step.past) step.emit('agentResuming', {});
       else step.emit('agentStarting', { input });
       if (typeof prompt === 'function') step.frame = { ...frame, prompt: await prompt(step.ctx) };
-      return await through(agent.wrapAgent, input, step.ctx, async (given) => {
+      let completed: { output: unknown } | undefined;
+      const result = await through(agent.wrapAgent, input, step.ctx, async (given) => {
         if (!step.past) step.emit('strategyStarting', { strategy: strategy.name });
         let output = await strategy.run(given, step);
         if (agent.output && !strategy.shapesOutput) output = await conform(agent.output, output, `The output of ${agent.id}`);
-        step.emit('strategyCompleted', { strategy: strategy.name, output });
+        completed = { output };
         return output;
       });
+      // Only now, since a feature may refuse to let the output be seen.
+      if (completed) step.emit('strategyCompleted', { strategy: strategy.name, ...completed });
+      return result;
     } catch (error) {
       if (nested) step.emit('agentExecutionFailed', { error: toError(error) });
       throw error;
@@ -46,7 +52,8 @@ export function runAgent(parent: Scope, frame: Frame, input: unknown): Promise<u
 }
 
 /** Runs another agent inside this run, so that its approvals, usage and cancellation are the run's. */
-export function runSubAgent(scope: Scope, agent: AgentDefinition, input: unknown, history?: 'shared'): Promise<unknown> {
+export function runSubAgent(scope: Scope, callee: AgentDefinition, input: unknown, history?: 'shared'): Promise<unknown> {
+  const agent = inherit(scope.frame.agent, callee);
   const frame = history
     ? frameFor(agent, scope.history, scope.frame.storage, scope.frame.quiet)
     : frameFor(agent, scope.forkHistory('empty'), new Storage(scope.frame.storage.depth + 1), true);

@@ -8,6 +8,7 @@ import type { InputOf, OutputOf } from './agent-of';
 import { ask } from './ask';
 import { callUser } from './call-user';
 import { executeTools } from './execute-tools';
+import type { Spent } from './meter';
 import { parallel, type ParallelOptions } from './parallel';
 import { type RequestInput, requestModel, type RequestOptions } from './request-model';
 import { requestStructured, type StructuredOptions } from './request-structured';
@@ -73,6 +74,17 @@ export class RunContext {
     return this.scope.execution.usage;
   }
 
+  /** What the agent at work has spent in this run, with its branches and sub-agents. */
+  get spent(): Spent {
+    return this.scope.meter?.read() ?? this.parent?.spent ?? { usageByModel: new Map(), workedMs: 0 };
+  }
+
+  /** The `ctx` of the step around this one. That of the run's own agent has none. */
+  get parent(): RunContext | undefined {
+    const { parent } = this.scope;
+    return parent?.parent && parent.ctx;
+  }
+
   get history(): RunHistory {
     return new RunHistory(this.scope);
   }
@@ -104,7 +116,9 @@ export class RunContext {
   /** Runs `body` once and records what it returns, so that code which starts again gets the same value. */
   step<T>(name: string, body: (ctx: RunContext) => T | Promise<T>, options?: StepOptions): Promise<T> {
     const code = { where: `The step "${name}" of ${this.agent}`, ...options };
-    const spec = { kind: 'step', name: this.scope.execution.mask?.hide(name) ?? name, ordered: true, stoppable: true };
+    // Outside the strategy, which is where `wrapAgent` runs, nothing counts towards `maxIterations`.
+    const kind = this.scope.meter ? 'feature' : 'step';
+    const spec = { kind, name: this.scope.execution.mask?.hide(name) ?? name, ordered: true, stoppable: true };
     return runStep(this.scope, spec, (step) => callUser(step, code, body));
   }
 
@@ -124,6 +138,14 @@ export class RunContext {
     const agent = this.scope.execution.environment.agent(type);
     const given = agent.input ? await conform(agent.input, input, `The input for ${agent.id}`) : input;
     return runSubAgent(this.scope, agent, given, options?.history) as Promise<OutputOf<Agent>>;
+  }
+
+  /** Calls back after `ms` on the app's clock, unless this step has ended or the run has paused by then. */
+  after(ms: number, callback: () => void): void {
+    const { scope } = this;
+    if (scope.stopped || scope.execution.halted) return;
+    const cancels = [scope.cancelTimer, scope.execution.clock.after(ms, callback)];
+    scope.cancelTimer = () => cancels.forEach((cancel) => cancel?.());
   }
 
   /** Sends a `custom` event to the listeners and the stream. */

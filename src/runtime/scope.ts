@@ -6,11 +6,12 @@ import { applyInOrder, applyToHistory } from './changes';
 import type { EventFields, EventType } from './events';
 import type { Execution } from './execution';
 import type { Frame } from './frame';
+import type { Meter } from './meter';
 import type { Pending } from './pending';
 import { RunContext } from './run-context';
 
 /** Steps below these kinds do not count towards the `maxIterations` of the agent above. */
-export const UNCOUNTED: ReadonlySet<string> = new Set(['agent', 'model', 'compress']);
+export const UNCOUNTED: ReadonlySet<string> = new Set(['agent', 'model', 'compress', 'feature']);
 
 /** One step while it is under way: a node in the tree of a run. `runStep` opens one, and `ctx` is its public face. */
 export class Scope {
@@ -39,6 +40,8 @@ export class Scope {
   stoppable: Scope;
   /** The step whose path is the `idempotencyKey`, where that is not this one. */
   keyedBy?: Scope;
+  /** Set on an agent's step. */
+  meter?: Meter;
   cancelTimer?: () => void;
   private side?: History;
   private controller?: AbortController;

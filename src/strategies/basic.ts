@@ -25,7 +25,8 @@ export const basicStrategy: AgentStrategy = {
 export async function toolLoop(scope: Scope, input: RequestInput): Promise<Reply> {
   let reply = await requestModel(scope, input);
   while (reply.toolCalls.length > 0) {
-    await executeTools(scope, reply.toolCalls);
+    const results = await executeTools(scope, reply.toolCalls);
+    if (results.some(({ name, isError }) => !isError && scope.frame.tools.get(name)?.endsLoop)) break;
     reply = await requestModel(scope, []);
   }
   return reply;

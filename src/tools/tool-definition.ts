@@ -34,6 +34,8 @@ export interface ToolDefinition<Context> extends ToolSettings<Arguments, Context
   readonly schema: Schema<Arguments>;
   /** Where it is declared, such as `Orders.refund`. */
   readonly where: string;
+  /** Once a call to it succeeds, the basic loop stops and asks the model nothing more. */
+  readonly endsLoop?: boolean;
   execute(args: Arguments, ctx: Context): unknown;
   undo?(args: Arguments, result: unknown, ctx: UndoContext): unknown;
 }

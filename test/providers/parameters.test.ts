@@ -141,10 +141,11 @@ describe('tool schemas', () => {
     { type: 'object', properties: { q: { oneOf: [{ type: 'string' }, { type: 'object' }] }, n: { type: 'number' } } },
     { $schema: 'http://json-schema.org/draft-07/schema#', ...FIND.parameters },
   ])("an MCP server's schema %# passes unchanged", async (parameters) => {
-    const tools = [{ ...FIND, parameters }];
+    const tools = [{ ...FIND, parameters, verbatim: true as const }];
     expect((await sent('openai', 'gpt-5.5', { tools })).tools[0]).toEqual({
       type: 'function',
-      ...tools[0],
+      ...FIND,
+      parameters,
       strict: false,
     });
     expect((await sent('anthropic', 'claude-sonnet-5', { tools })).tools[0].input_schema).toEqual(parameters);

@@ -47,6 +47,7 @@ export function concurrencyLimit(max: number): (model: Model | string) => Model 
       id,
       capabilities,
       contextLength,
+      members: [model],
       check: () => model.check?.() ?? [],
       async generate(request) {
         request.signal?.throwIfAborted();

@@ -32,6 +32,7 @@ export function group(
     provider: kind,
     id: models.map((model) => `${model.provider}/${model.id}`).join(','),
     capabilities,
+    members: models,
     contextLength: lengths.length > 0 ? Math.min(...lengths) : undefined,
     check: () => models.flatMap((model) => model.check?.() ?? []),
     generate: (request) => route(models, request),

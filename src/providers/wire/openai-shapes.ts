@@ -4,14 +4,14 @@ import type { Profile } from '../profile';
 import { memoize } from './json';
 import type { Plan } from './plan';
 import { geminiSchema, portableSchema } from './schemas';
-import { openaiStrict, strictParameters } from './strict-schema';
+import { openaiStrict } from './strict-schema';
 
 // What Chat Completions and Responses spell alike.
 
 const forGemini = memoize(geminiSchema);
 
-export function functionOf({ name, description, parameters }: ToolSpec, { schemas }: Profile) {
-  const strict = schemas === 'openai' ? strictParameters(parameters) : null;
+export function functionOf({ name, description, parameters, verbatim }: ToolSpec, { schemas }: Profile) {
+  const strict = schemas === 'openai' && !verbatim ? openaiStrict(parameters) : null;
   return {
     name,
     description: description || undefined,

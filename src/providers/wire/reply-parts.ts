@@ -5,7 +5,7 @@ import { Failure } from '../http/failure';
 import type { Profile } from '../profile';
 import { type Fields, isFields, parseJson } from './json';
 import type { Plan } from './plan';
-import { restoreAbsence, strictParameters } from './strict-schema';
+import { openaiStrict, restoreAbsence } from './strict-schema';
 
 const MAX_DEPTH = 100;
 const MAX_PARTS = 10_000;
@@ -52,8 +52,9 @@ export function callPart({ id, name, args, cut, opaque }: RawCall, profile: Prof
     const text = typeof args === 'string' ? args : shallow ? JSON.stringify(value) : '';
     return { ...call, args: {}, invalid: { reason: cut ? 'truncated' : 'malformed', text } };
   }
-  const schema = profile.schemas === 'openai' ? plan.tools.find((tool) => tool.name === name)?.parameters : undefined;
-  const strict = schema && typeof args === 'string' && args.includes('null') && strictParameters(schema);
+  const tool = profile.schemas === 'openai' ? plan.tools.find((spec) => spec.name === name) : undefined;
+  const schema = tool?.verbatim ? undefined : tool?.parameters;
+  const strict = schema && typeof args === 'string' && args.includes('null') && openaiStrict(schema);
   return { ...call, args: (strict ? restoreAbsence(value, schema) : value) as Record<string, unknown> };
 }
 

@@ -122,19 +122,6 @@ function isRecursive(root: JsonSchema, schema: JsonSchema, open: Map<JsonSchema,
   return found;
 }
 
-/**
- * A tool's parameters for strict mode. A schema that names its dialect or leaves an object open was written elsewhere,
- * as an MCP server's is, and goes to the model as its author wrote it.
- */
-export const strictParameters = memoize((schema: JsonSchema): JsonSchema | null => {
-  let foreign = '$schema' in schema;
-  rewrite(schema, (node) => {
-    foreign ||= hasType(node, 'object') && node.additionalProperties !== false;
-    return node;
-  });
-  return foreign ? null : openaiStrict(schema);
-});
-
 /** Takes out the nulls that strict mode made the model write for fields it meant to leave out. */
 export function restoreAbsence(value: unknown, node: JsonSchema, root: JsonSchema = node): unknown {
   if (typeof value !== 'object' || value === null) return value;

@@ -4,6 +4,7 @@ import type { Store } from '../../journal/store';
 import { History } from '../../llm/history';
 import { applyToHistory, dataOf, type Exchange } from '../changes';
 import type { Execution } from '../execution';
+import { pausesIn } from '../meter';
 import { frameFor, runAgent } from '../run-agent';
 import { resume } from '../run-step';
 import { Scope } from '../scope';
@@ -30,8 +31,10 @@ export async function loadRun(execution: Execution, store: Pick<Store, 'conversa
   if (journal.length > 0) {
     const entries = reveal(journal);
     for (const entry of entries) {
-      if (entry.type === 'reply') execution.addUsage(dataOf<Exchange>(entry).model, dataOf<Exchange>(entry).usage);
+      if (entry.type === 'reply') execution.addUsage(entry.key, dataOf<Exchange>(entry).model, dataOf<Exchange>(entry).usage);
     }
+    execution.pauses = pausesIn(entries, execution.claimedAt);
+    execution.resumed = true;
     const past = readPast(entries);
     // A fork brings its conversation with it.
     root.skip([], past.changes);
