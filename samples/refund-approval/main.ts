@@ -54,7 +54,8 @@ function demonstrate() {
 async function main() {
   const [command, folder] = process.argv.slice(2);
   if (!command) return demonstrate();
-  if (!Object.hasOwn(commands, command) || !folder) throw new Error('Give no arguments, or request|approve|deny|undo FOLDER.');
+  if (!Object.hasOwn(commands, command) || !folder)
+    throw new Error('Give no arguments, or request|approve|deny|undo FOLDER.');
 
   const model = sampleModel(({ lastText }) => {
     if (lastText.includes('cracked')) return { toolCalls: [{ name: 'refund', args: { orderId: '7', cents: 4900 } }] };

@@ -3,7 +3,11 @@ import type { AutoCompression } from '../runtime/compression/types';
 import type { Assembly } from './assembly';
 
 /** An agent's `compression` option, checked and with its model resolved. */
-export function compressionOf({ compression }: AgentOptions, where: string, assembly: Assembly): AutoCompression | false | undefined {
+export function compressionOf(
+  { compression }: AgentOptions,
+  where: string,
+  assembly: Assembly,
+): AutoCompression | false | undefined {
   if (compression === undefined || compression === false) return compression;
   const example = 'as in compression: { strategy: compression.window(40) }';
   if (typeof compression !== 'object' || compression === null) {

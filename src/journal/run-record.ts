@@ -27,6 +27,8 @@ export interface RunState {
   readonly usage?: Usage;
   /** Options that the strategy reads, such as the goal asked for. */
   readonly options?: Readonly<Record<string, string>>;
+  /** The names of the secrets that it was started with. */
+  readonly secretNames?: readonly string[];
   /** Questions without an answer yet, by id. */
   readonly pending?: Readonly<Record<string, string>>;
   /** Answers that have not reached the journal yet, by id. */

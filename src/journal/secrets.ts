@@ -15,9 +15,10 @@ export class SecretMask {
       .sort(([a], [b]) => b.length - a.length);
   }
 
-  /** Whether stored JSON still has a placeholder that `revealJson` could not fill. */
-  static hides(json: string): boolean {
-    return json.includes('⟦[secret ');
+  /** Whether stored JSON still has a placeholder that `revealJson` could not fill: any, or that of one secret. */
+  static hides(json: string, name?: string): boolean {
+    if (name === undefined) return json.includes('⟦[secret ');
+    return json.includes(`⟦[secret ${name}]`) || json.includes(`⟦[secret ${name}, `);
   }
 
   /** For text that goes to a model or a trace. */

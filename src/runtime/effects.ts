@@ -21,7 +21,7 @@ export function referenceTo(id: string, argsJson: string): string {
   return `${id}#${hintOf(argsJson)}`;
 }
 
-/** Runs a tool's own code. For a tool with an undo, it notes what the code took and gave, whatever features make of that. */
+/** Runs a tool's own code. With an undo, it notes what the code took and gave, whatever features make of that. */
 export function execute(step: Scope, tool: RuntimeTool, call: ToolCall, args: Arguments): unknown {
   if (!tool.undo) return tool.execute(args, step.ctx);
   // Taken now, since the tool may change its arguments.
@@ -36,7 +36,9 @@ function argumentsOf(step: Scope, call: ToolCall): Pick<Effect, 'args' | 'call'>
   const json = JSON.stringify(call.args, toJson);
   const [turn] = step.parent!.history.unsettled;
   const asked = json.length > INLINE_LENGTH && turn && toolCallsOf(turn).find(({ id }) => id === call.id);
-  return asked && JSON.stringify(asked.args) === json ? { call: referenceTo(call.id, json) } : { args: JSON.parse(json) as Arguments };
+  return asked && JSON.stringify(asked.args) === json
+    ? { call: referenceTo(call.id, json) }
+    : { args: JSON.parse(json) as Arguments };
 }
 
 /** The call has had its effect, so a result that the codec refuses must not turn it into a failure. */

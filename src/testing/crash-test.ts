@@ -42,12 +42,13 @@ interface Trial {
 }
 
 /**
- * Crashes a run at each journal entry in turn and resumes it in a fresh app. It must end with the output and the effects
- * of a run that did not crash, or, if code that is not idempotent was cut short, repeat no effect.
+ * Crashes a run at each journal entry in turn and resumes it in a fresh app. It must end with the output and the
+ * effects of a run that did not crash, or, if code that is not idempotent was cut short, repeat no effect.
  */
 export async function crashTest(setUp: () => CrashCase | Promise<CrashCase>): Promise<CrashReport> {
   const expected = await attempt(await setUp(), Infinity);
-  if (expected.outcome.status !== 'finished') throw failure('With no crash', `the run ${describe(expected.outcome)}`, expected);
+  if (expected.outcome.status !== 'finished')
+    throw failure('With no crash', `the run ${describe(expected.outcome)}`, expected);
   let interrupted = 0;
   for (let crashes = 0; ; crashes++) {
     const trial = await attempt(await setUp(), crashes);
@@ -122,7 +123,11 @@ function faultIn({ outcome, effects, interrupted }: Trial, expected: Trial): str
     return undefined;
   };
   const otherwise = `the run ${describe(outcome)}, where without the crash it ${describe(expected.outcome)}`;
-  if (!interrupted) return miscount((count, wanted) => count !== wanted) ?? (show(outcome) === show(expected.outcome) ? undefined : otherwise);
+  if (!interrupted)
+    return (
+      miscount((count, wanted) => count !== wanted) ??
+      (show(outcome) === show(expected.outcome) ? undefined : otherwise)
+    );
   // The agent may rightly take another way from here, with other effects.
   const orderly = outcome.status === 'finished' || (outcome.status === 'failed' && isInterruption(outcome.error));
   return miscount((count, wanted) => count > Math.max(wanted, 1)) ?? (orderly ? undefined : otherwise);
@@ -141,9 +146,17 @@ function describe(outcome: Outcome): string {
 }
 
 function show(value: unknown): string {
-  return inspect(value, { depth: null, sorted: true, breakLength: Infinity, maxArrayLength: null, maxStringLength: null });
+  return inspect(value, {
+    depth: null,
+    sorted: true,
+    breakLength: Infinity,
+    maxArrayLength: null,
+    maxStringLength: null,
+  });
 }
 
 function failure(when: string, what: string, { outcome }: Trial): HeddleError {
-  return new HeddleError('CRASH_TEST', `${when}, ${what}.`, { cause: outcome.status === 'failed' ? outcome.error : undefined });
+  return new HeddleError('CRASH_TEST', `${when}, ${what}.`, {
+    cause: outcome.status === 'failed' ? outcome.error : undefined,
+  });
 }

@@ -1,4 +1,18 @@
-import { Action, Agent, Edge, FINISH, Goal, Injectable, InterruptedError, Module, Node, RunContext, Strategy, textOf, Tool } from 'heddle';
+import {
+  Action,
+  Agent,
+  Edge,
+  FINISH,
+  Goal,
+  Injectable,
+  InterruptedError,
+  Module,
+  Node,
+  RunContext,
+  Strategy,
+  textOf,
+  Tool,
+} from 'heddle';
 import { mockModel } from 'heddle/testing';
 import { appendFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -28,7 +42,10 @@ class Basic {}
 class Functional {
   @Strategy({ idempotent: true })
   async run(job: string, ctx: RunContext) {
-    const pay = (n) => ctx.step('pay', () => effect(job, n)).catch((error) => (error instanceof InterruptedError ? 'u' : Promise.reject(error)));
+    const pay = (n) =>
+      ctx
+        .step('pay', () => effect(job, n))
+        .catch((error) => (error instanceof InterruptedError ? 'u' : Promise.reject(error)));
     const first = await pay(0);
     await ctx.ask('Go on?');
     return first + (await Promise.all([pay(1), pay(2)])).join('');
@@ -87,7 +104,9 @@ export class AppModule {}
 export const model = mockModel(
   async ({ messages }) => {
     await sleep(Math.random() * 3);
-    const marks = messages.filter(({ role }) => role === 'tool').map((message) => (textOf(message) === 'd' ? 'd' : 'u'));
+    const marks = messages
+      .filter(({ role }) => role === 'tool')
+      .map((message) => (textOf(message) === 'd' ? 'd' : 'u'));
     if (marks.length === 3) return marks.join('');
     return { toolCalls: [{ name: 'pay', args: { job: textOf(messages[0]), n: marks.length } }] };
   },

@@ -13,7 +13,10 @@ import { AppModule, KINDS, model } from './agents';
 export async function surviveKills(kills: number, seed: number) {
   const folder = dirname(tempFile());
   const spawn = () => {
-    const options = { execArgv: ['-r', join(__dirname, '../../scripts/register.cjs')], env: { ...process.env, CRASH_FOLDER: folder } };
+    const options = {
+      execArgv: ['-r', join(__dirname, '../../scripts/register.cjs')],
+      env: { ...process.env, CRASH_FOLDER: folder },
+    };
     const child = fork(join(__dirname, 'worker.ts'), options);
     return { child, exited: once(child, 'exit'), started: once(child, 'message') };
   };
@@ -39,26 +42,34 @@ export async function surviveKills(kills: number, seed: number) {
 }
 
 async function audit(folder: string) {
-  const lines = (name) => readFileSync(join(folder, name), { encoding: 'utf8', flag: 'a+' }).split('\n').filter(Boolean);
+  const lines = (name) =>
+    readFileSync(join(folder, name), { encoding: 'utf8', flag: 'a+' }).split('\n').filter(Boolean);
   const repeated = (items) => items.filter((item, index) => items.indexOf(item) < index);
   const effects = lines('effects');
   expect(repeated(effects)).toEqual([]);
   // An answer that was acknowledged and then lost would have been asked for again.
   expect(repeated(lines('answers'))).toEqual([]);
 
-  await using app = await Heddle.create(AppModule, { model, store: sqliteStore(join(folder, 'runs.db')), execute: false });
+  await using app = await Heddle.create(AppModule, {
+    model,
+    store: sqliteStore(join(folder, 'runs.db')),
+    execute: false,
+  });
   const runs = await app.listRuns({ limit: 10_000 });
   expect(runs.map(({ id }) => id)).toEqual(expect.arrayContaining(lines('started')));
-  const tally = Object.fromEntries(KINDS.map(({ name }) => [name, { runs: 0, interrupted: 0 }]));
+  const tally = Object.fromEntries(KINDS.map(({ name }) => [name, { runs: 0, interrupted: 0, setAside: 0 }]));
   for (const { id, agent } of runs) {
     const run = await app.findRun<string>(id);
     const [outcome, steps] = [await run.outcome(), await run.steps()];
     // Only the planner has no way on from an action whose outcome is unknown.
     const stopped = agent === 'Planner' && outcome.status === 'failed' && outcome.error.code === 'INTERRUPTED';
     if (!stopped) expect(outcome).toEqual({ status: 'finished', output: expect.stringMatching(/^[du]{3}$/) });
-    const marks = outcome.output ?? `${'d'.repeat(steps.filter(({ kind, status }) => kind === 'action' && status === 'finished').length)}u`;
+    const marks =
+      outcome.output ??
+      `${'d'.repeat(steps.filter(({ kind, status }) => kind === 'action' && status === 'finished').length)}u`;
     [...marks].forEach((mark, n) => mark === 'd' && expect(effects).toContain(`${steps[0].input}:${n}`));
     tally[agent].runs++;
+    if (lines('set-aside').includes(id)) tally[agent].setAside++;
     if (marks.includes('u')) tally[agent].interrupted++;
   }
   return tally;

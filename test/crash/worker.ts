@@ -20,10 +20,20 @@ async function main() {
   process.on('disconnect', () => process.exit(1));
   const app = await Heddle.create(AppModule, { model, store: sqliteStore(`${folder}/runs.db`) });
   process.send('started');
-  const left = (await app.listRuns({ limit: 10_000 })).filter(({ status }) => ['queued', 'running', 'waiting'].includes(status));
+  const left = (await app.listRuns({ limit: 10_000 })).filter(({ status }) =>
+    ['queued', 'running', 'waiting'].includes(status),
+  );
   const resumed = Promise.all(left.map(async ({ id }) => attend(await app.findRun(id))));
   if (name === 'finish') {
     await resumed;
+    // A run that six kills in a row caught at one step is taken for their cause, and set aside for an operator.
+    for (const { id } of await app.listRuns({ status: 'failed', limit: 10_000 })) {
+      const run = await app.findRun(id);
+      if ((await run.outcome()).error.code !== 'CRASH_LOOP') continue;
+      appendFileSync(`${folder}/set-aside`, `${id}\n`);
+      await run.retry();
+      await attend(run);
+    }
     await app.close();
     process.exit(0);
   }

@@ -1,4 +1,15 @@
-import { Agent, compression, Heddle, ModelError, Module, RunContext, Strategy, textOf, tool, userMessage } from 'heddle';
+import {
+  Agent,
+  compression,
+  Heddle,
+  ModelError,
+  Module,
+  RunContext,
+  Strategy,
+  textOf,
+  tool,
+  userMessage,
+} from 'heddle';
 import { crashTest, mockModel } from 'heddle/testing';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { calling } from '../support/boot';
@@ -12,7 +23,14 @@ const crashing = (build) =>
     @Module({ agents })
     class AppModule {}
     const create = (options) => Heddle.create(AppModule, { ...options, model });
-    return { create, agent: agents[0], input: 'Go', effects: () => effects, answer: () => ({ approved: true }), ...rest };
+    return {
+      create,
+      agent: agents[0],
+      input: 'Go',
+      effects: () => effects,
+      answer: () => ({ approved: true }),
+      ...rest,
+    };
   });
 
 const strategy = (body, options = {}) => {
@@ -31,7 +49,9 @@ const conversation = (ctx) => ctx.history.messages.map(textOf);
 describe('the helper', () => {
   test('finds an effect that is wrongly marked idempotent', async () => {
     const run = crashing((effects) => ({ agents: [strategy(() => effects.push('mail') && 'sent')] }));
-    await expect(run).rejects.toThrow(/With a crash before the "done" entry of step 0.0, 'mail' happened 2 times, not 1/);
+    await expect(run).rejects.toThrow(
+      /With a crash before the "done" entry of step 0.0, 'mail' happened 2 times, not 1/,
+    );
   });
 
   test('finds an output that depends on the process', async () => {
@@ -52,13 +72,22 @@ describe('a crash at any entry', () => {
   test('repeats no call among approvals, parallel calls and a sub-agent', async () => {
     for (const parallelTools of [false, true]) {
       const report = await crashing((effects) => {
-        const pay = tool({ name: 'pay', approval: ({ to }) => to !== 'c', execute: ({ to }) => void effects.push(to), undo() {} });
+        const pay = tool({
+          name: 'pay',
+          approval: ({ to }) => to !== 'c',
+          execute: ({ to }) => void effects.push(to),
+          undo() {},
+        });
         @Agent({ tools: [pay] })
         class Clerk {}
         @Agent({ tools: [pay, Clerk], parallelTools })
         class Desk {}
-        const calls = [...['a', 'b', 'c'].map((to) => ({ name: 'pay', args: { to } })), { name: 'Clerk', args: { input: 'd' } }];
-        const replies = ({ lastText }) => (lastText === 'Go' ? { toolCalls: calls } : lastText === 'd' ? calling('pay', { to: 'd' }) : 'Paid');
+        const calls = [
+          ...['a', 'b', 'c'].map((to) => ({ name: 'pay', args: { to } })),
+          { name: 'Clerk', args: { input: 'd' } },
+        ];
+        const replies = ({ lastText }) =>
+          lastText === 'Go' ? { toolCalls: calls } : lastText === 'd' ? calling('pay', { to: 'd' }) : 'Paid';
         return { agents: [Desk, Clerk], replies };
       });
       expect(report).toEqual({ output: 'Paid', crashes: expect.any(Number), interrupted: expect.any(Number) });
@@ -70,35 +99,53 @@ describe('a crash at any entry', () => {
   test('keeps storage, branches, caught failures and typed values', async () => {
     const body = async (ctx: RunContext) => {
       ctx.storage.set('when', new Date(5));
-      const caught = await ctx.step('fail', () => Promise.reject(new RangeError('No')), { idempotent: true }).catch((error) => error.name);
-      const branch = (name) => async (inner) => (inner.storage.set(name, new Set([name])), (await inner.requestLLM(name)).text);
+      const caught = await ctx
+        .step('fail', () => Promise.reject(new RangeError('No')), { idempotent: true })
+        .catch((error) => error.name);
+      const branch = (name) => async (inner) => (
+        inner.storage.set(name, new Set([name])),
+        (await inner.requestLLM(name)).text
+      );
       const texts = await ctx.parallel([branch('a'), branch('b')], { keep: () => 1 });
       const map = await ctx.step('map', () => new Map([[1n, Buffer.from('x')]]), { idempotent: true });
       return [caught, texts, map, ['when', 'a', 'b'].map((key) => ctx.storage.get(key)), conversation(ctx)];
     };
     const report = await crashing(() => ({ agents: [strategy(body)], replies: ({ lastText }) => `re ${lastText}` }));
-    expect(report).toMatchObject({ interrupted: 0, output: ['RangeError', ['re a', 're b'], expect.anything(), [new Date(5), undefined, new Set('b')], ['b', 're b']] });
+    expect(report).toMatchObject({
+      interrupted: 0,
+      output: [
+        'RangeError',
+        ['re a', 're b'],
+        expect.anything(),
+        [new Date(5), undefined, new Set('b')],
+        ['b', 're b'],
+      ],
+    });
   });
 
-  test.each([600, undefined])('leaves automatic compression as it would have been (contextLength %s)', async (contextLength) => {
-    const read = tool({ name: 'read', idempotent: true, execute: ({ page }) => `page ${page} `.padEnd(500, '.') });
-    const body = async (ctx: RunContext) => {
-      let reply = await ctx.requestLLM('page 0 ');
-      while (reply.toolCalls.length > 0) reply = await ctx.sendToolResults(await ctx.executeTools(reply.toolCalls));
-      return conversation(ctx);
-    };
-    const replies = ({ lastText, messages }) => {
-      if (messages.map(textOf).join('').length > 2400) return new ModelError('contextOverflow', 'Too long');
-      if (lastText.includes('<transcript>')) return `Summary: ${lastText.match(/page \d/g)}`;
-      const page = Number(lastText[5]) + 1;
-      return page > 7 ? 'Read' : calling('read', { page });
-    };
-    const report = await crashing(() => ({ agents: [strategy(body, { tools: [read] })], replies, contextLength }));
-    expect(report.output[1]).toMatch(/^A summary.*\n.*page 1,page 2/);
-  });
+  test.each([600, undefined])(
+    'leaves automatic compression as it would have been (contextLength %s)',
+    async (contextLength) => {
+      const read = tool({ name: 'read', idempotent: true, execute: ({ page }) => `page ${page} `.padEnd(500, '.') });
+      const body = async (ctx: RunContext) => {
+        let reply = await ctx.requestLLM('page 0 ');
+        while (reply.toolCalls.length > 0) reply = await ctx.sendToolResults(await ctx.executeTools(reply.toolCalls));
+        return conversation(ctx);
+      };
+      const replies = ({ lastText, messages }) => {
+        if (messages.map(textOf).join('').length > 2400) return new ModelError('contextOverflow', 'Too long');
+        if (lastText.includes('<transcript>')) return `Summary: ${lastText.match(/page \d/g)}`;
+        const page = Number(lastText[5]) + 1;
+        return page > 7 ? 'Read' : calling('read', { page });
+      };
+      const report = await crashing(() => ({ agents: [strategy(body, { tools: [read] })], replies, contextLength }));
+      expect(report.output[1]).toMatch(/^A summary.*\n.*page 1,page 2/);
+    },
+  );
 
   test('neither loses nor repeats what a parallel call added around a compression', async () => {
-    const note = (name, ms, act) => tool({ name, idempotent: true, execute: async (_, ctx) => void (await sleep(ms), await act(ctx)) });
+    const note = (name, ms, act) =>
+      tool({ name, idempotent: true, execute: async (_, ctx) => void (await sleep(ms), await act(ctx)) });
     const hold = (ctx, ms) => ctx.step('hold', () => sleep(ms), { idempotent: true });
     const tools = [
       note('early', 0, (ctx) => (ctx.history.append(userMessage('early')), hold(ctx, 20))),

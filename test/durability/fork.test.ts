@@ -1,6 +1,9 @@
 import { Agent, compression, memoryStore, RunContext, Strategy, textOf, tool } from 'heddle';
 import { sqliteStore } from 'heddle/sqlite';
 import { mockModel } from 'heddle/testing';
+import { readFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { AppModule, KINDS, model as payer } from '../crash/agents';
 import { tempFile } from '../stores/temp-file';
 import { boot, calling } from '../support/boot';
 
@@ -30,7 +33,16 @@ describe.each([
     expect([await run.steps(), await app.conversation('s')]).toEqual(before);
 
     await app.agent(Chat).run('q4', { sessionId: fork.sessionId, user: 'u' });
-    expect(texts(await app.transcript(fork.sessionId))).toEqual(['q1', 'a1', 'q2', '', 'found 1', 'other a2', 'q4', 'a4']);
+    expect(texts(await app.transcript(fork.sessionId))).toEqual([
+      'q1',
+      'a1',
+      'q2',
+      '',
+      'found 1',
+      'other a2',
+      'q4',
+      'a4',
+    ]);
     await (await fork.fork({ from: '0' })).outcome();
     expect(texts(model.requests.at(-1).messages)).toEqual(['q1', 'a1', 'q2']);
     expect(finds).toBe(1);
@@ -61,7 +73,7 @@ describe.each([
   });
 });
 
-test('a fork starts the body around its step again, with the storage and the compressed history of that point', async () => {
+test('a fork restarts the body around its step, with the storage and the compressed history of that point', async () => {
   const ran = [];
   @Agent()
   class Worker {
@@ -83,3 +95,33 @@ test('a fork starts the body around its step again, with the storage and the com
   expect(ran).toEqual(['first', 'second', 'second']);
   await expect(run.fork({ from: '0.9' })).rejects.toMatchObject({ code: 'STEP_NOT_FOUND' });
 });
+
+test.each(KINDS.map((kind) => [kind.name, kind]))(
+  'a %s agent forks from each of its steps, and repeats only what follows',
+  async (_, kind) => {
+    const effects = tempFile('effects');
+    process.env.CRASH_FOLDER = dirname(effects);
+    const count = () => readFileSync(effects, 'utf8').split('\n').length - 1;
+    const finish = async (run) => {
+      for (let outcome = await run.outcome(); ; outcome = await run.outcome()) {
+        if (outcome.status !== 'waiting') return outcome;
+        await run.answer(outcome.pending[0].id, outcome.pending[0].question ? 'yes' : { approved: true });
+      }
+    };
+    const app = await boot({ imports: [AppModule] }, { model: payer });
+    const run = await app.agent(kind).start('job');
+    await finish(run);
+
+    for (const { id } of await run.steps()) {
+      const before = count();
+      const fork = await run.fork({ from: id });
+      expect(await finish(fork)).toEqual({ status: 'finished', output: 'ddd' });
+      const inherited = (await fork.steps()).filter(
+        (step) =>
+          step.inherited &&
+          ['tool:pay', 'step:pay', 'node:pay', 'action'].some((name) => `${step.kind}:${step.name}`.startsWith(name)),
+      );
+      expect(count() - before).toBe(3 - inherited.length);
+    }
+  },
+);

@@ -3,10 +3,13 @@ import { Agent, Heddle, Module, RunContext, Strategy, textOf, tool } from 'heddl
 import { crashTest, mockModel } from 'heddle/testing';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 
-const chains = fc.array(fc.array(fc.constantFrom('step', 'model', 'tool', 'branch', 'ask'), { minLength: 1, maxLength: 3 }), {
-  minLength: 2,
-  maxLength: 3,
-});
+const chains = fc.array(
+  fc.array(fc.constantFrom('step', 'model', 'tool', 'branch', 'ask'), { minLength: 1, maxLength: 3 }),
+  {
+    minLength: 2,
+    maxLength: 3,
+  },
+);
 
 test('chains under Promise.all each get their own results after a crash, whatever the timing', async () => {
   const property = fc.asyncProperty(chains, fc.infiniteStream(fc.nat(6)), async (plan, delays) => {
@@ -40,7 +43,12 @@ test('chains under Promise.all each get their own results after a crash, whateve
     const model = mockModel(({ messages }) => later(`${textOf(messages[0])}m`), { record: false });
     const create = (options) => Heddle.create(AppModule, { ...options, model });
 
-    const report = await crashTest(() => ({ create, agent: Racer, input: '', answer: ({ question }) => `${question}a` }));
+    const report = await crashTest(() => ({
+      create,
+      agent: Racer,
+      input: '',
+      answer: ({ question }) => `${question}a`,
+    }));
     const letters = { step: 's', model: 'm', tool: 't', branch: 's', ask: 'a' };
     expect(report.output).toEqual(plan.map((chain, index) => index + chain.map((name) => letters[name]).join('')));
   });

@@ -10,7 +10,8 @@ import { boot, calling, forever, gate } from '../support/boot';
 let file;
 beforeEach(() => void (file = tempFile()));
 
-const open = (agent, options = {}) => boot({ agents: [agent] }, { model: mockModel(), store: sqliteStore(file), ...options });
+const open = (agent, options = {}) =>
+  boot({ agents: [agent] }, { model: mockModel(), store: sqliteStore(file), ...options });
 
 function strategy(body, options = {}) {
   @Agent({ id: 'Subject', ...options })
@@ -84,9 +85,15 @@ describe('a run that resumes in a new app', () => {
   test('has a journal that grows in line with its steps, whatever its tools and prompt weigh', async () => {
     const sizeAfter = async (steps) => {
       file = tempFile();
-      @Agent({ systemPrompt: 'p'.repeat(20_000), maxIterations: 999, tools: [tool({ name: 'work', description: 'd'.repeat(20_000), execute: () => 'x'.repeat(1000) })] })
+      @Agent({
+        systemPrompt: 'p'.repeat(20_000),
+        maxIterations: 999,
+        tools: [tool({ name: 'work', description: 'd'.repeat(20_000), execute: () => 'x'.repeat(1000) })],
+      })
       class Worker {}
-      const app = await open(Worker, { model: mockModel([...Array(steps).fill(calling('work')), 'Done'], { record: false }) });
+      const app = await open(Worker, {
+        model: mockModel([...Array(steps).fill(calling('work')), 'Done'], { record: false }),
+      });
       await app.agent(Worker).run('Go');
       await app.close();
       return statSync(file).size;
@@ -95,8 +102,30 @@ describe('a run that resumes in a new app', () => {
   });
 });
 
+test('a run that resumes without a secret which its values held stops before any tool sees a placeholder', async () => {
+  const [sent, secrets] = [[], { token: 'hunter2-secret' }];
+  const agent = strategy(async (ctx) => {
+    const header = await ctx.step('sign', () => `Bearer ${ctx.secrets.token}`);
+    await ctx.ask('Send?');
+    await ctx.step('send', () => sent.push(header));
+  });
+  const first = await open(agent);
+  const started = await first.agent(agent).start('', { secrets });
+  const { pending } = await started.outcome();
+  await first.close();
+
+  const run = await (await open(agent)).findRun(started.id);
+  await run.answer(pending[0].id, 'yes');
+  expect((await run.outcome()).error.code).toBe('SECRET_MISSING');
+  await expect(run.fork({ from: (await run.steps()).at(-1).id })).rejects.toMatchObject({ code: 'SECRET_MISSING' });
+  await run.retry({ secrets });
+  expect((await run.outcome()).status).toBe('finished');
+  expect(sent).toEqual(['Bearer hunter2-secret']);
+});
+
 describe('changed code', () => {
-  const asking = (name, question = 'Sure?') => strategy(async (ctx) => `${await ctx.step(name, () => name)} ${await ctx.ask(question)}`);
+  const asking = (name, question = 'Sure?') =>
+    strategy(async (ctx) => `${await ctx.step(name, () => name)} ${await ctx.ask(question)}`);
 
   test('that no longer fits stops the run and keeps it for the old code', async () => {
     const { app, run, outcome } = await acrossRestart(asking('charge'), asking('bill'));
@@ -150,9 +179,17 @@ describe('close', () => {
 test.each(['MARK-plain-token', '-----KEY-----\n"MARK"\\end', 'MARK/with+url=characters'])(
   'the secret %j reaches neither the file nor its log',
   async (token) => {
-    const leak = ({ secrets }) => ({ header: `Bearer ${secrets.token}`, url: `/?key=${encodeURIComponent(secrets.token)}` });
+    const leak = ({ secrets }) => ({
+      header: `Bearer ${secrets.token}`,
+      url: `/?key=${encodeURIComponent(secrets.token)}`,
+    });
     const tools = [
-      tool({ name: 'echo', approval: true, execute: (_, ctx) => leak(ctx), undo: () => Promise.reject(new Error(token)) }),
+      tool({
+        name: 'echo',
+        approval: true,
+        execute: (_, ctx) => leak(ctx),
+        undo: () => Promise.reject(new Error(token)),
+      }),
       tool({ name: 'fail', execute: (_, ctx) => Promise.reject(new Error(JSON.stringify(leak(ctx)))) }),
     ];
     let seen;
@@ -166,7 +203,11 @@ test.each(['MARK-plain-token', '-----KEY-----\n"MARK"\\end', 'MARK/with+url=char
       throw new Error(`Bad key ${token}`, { cause: leak(ctx) });
     };
     const agent = strategy(body, { tools });
-    const model = mockModel([{ toolCalls: [{ name: 'echo', args: { token } }, { name: 'fail' }] }, token, `Summary: ${token}`]);
+    const model = mockModel([
+      { toolCalls: [{ name: 'echo', args: { token } }, { name: 'fail' }] },
+      token,
+      `Summary: ${token}`,
+    ]);
     const run = await (await open(agent, { model })).agent(agent).start(token, { secrets: { token }, sessionId: 's' });
     for (const answer of [{ approved: true }, token]) await run.answer((await run.outcome()).pending[0].id, answer);
     await run.outcome();

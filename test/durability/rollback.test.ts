@@ -68,8 +68,10 @@ test('long arguments are stored once', async () => {
   expect(JSON.stringify(await store.read(run.id)).split(city)).toHaveLength(2);
 });
 
-test('an undo gets the arguments that a feature put in place, and none runs for a call that a feature answered', async () => {
-  const feature = { wrapTool: async (call, next) => (call.args.city === 'Oslo' ? 'cached' : next({ ...call, args: { city: 'Bern' } })) };
+test('an undo gets the arguments that a feature put in place, and a call that a feature answered has none', async () => {
+  const feature = {
+    wrapTool: async (call, next) => (call.args.city === 'Oslo' ? 'cached' : next({ ...call, args: { city: 'Bern' } })),
+  };
   await (await finished(booking('Oslo', 'Rome'), { features: [feature] })).rollback();
   expect(cities()).toEqual(['Bern']);
 });
@@ -111,7 +113,10 @@ test('it finds the calls of sub-agents and branches, and those that compression 
 test('an undo that throws is reported, is not tried again, and does not stop the rest', async () => {
   whileUndoing = (city) => city === 'Rome' && Promise.reject(new Error('Too late'));
   const run = await finished(booking('Oslo', 'Rome'));
-  const expected = { complete: false, calls: [{ status: 'failed', reason: 'Too late', toolArgs: { city: 'Rome' } }, { status: 'undone' }] };
+  const expected = {
+    complete: false,
+    calls: [{ status: 'failed', reason: 'Too late', toolArgs: { city: 'Rome' } }, { status: 'undone' }],
+  };
   expect(await run.rollback()).toMatchObject(expected);
   expect(await run.rollback()).toMatchObject(expected);
   expect(cities()).toEqual(['Rome', 'Oslo']);
@@ -122,11 +127,18 @@ test('a run must be over, and a call that never returned has an unknown outcome'
   const pay = tool({ name: 'pay', execute: () => (open(), forever()), undo: () => undone.push('pay') });
   @Agent({ tools: [pay] })
   class Payer {}
-  const run = await (await boot({ agents: [Payer] }, { model: mockModel([calling('pay', { cents: 5 })]) })).agent(Payer).start('');
+  const run = await (
+    await boot({ agents: [Payer] }, { model: mockModel([calling('pay', { cents: 5 })]) })
+  )
+    .agent(Payer)
+    .start('');
   await opened;
   await expect(run.rollback()).rejects.toMatchObject({ code: 'NOT_OVER' });
   await run.cancel();
-  expect(await run.rollback()).toMatchObject({ complete: false, calls: [{ status: 'unknown', toolArgs: { cents: 5 } }] });
+  expect(await run.rollback()).toMatchObject({
+    complete: false,
+    calls: [{ status: 'unknown', toolArgs: { cents: 5 } }],
+  });
   expect(undone).toEqual([]);
 });
 
@@ -135,7 +147,10 @@ test('an undo waits for the secrets that its arguments held', async () => {
   const secrets = { token: 'hunter2-secret' };
   const { id } = await finished(booking(secrets.token), { store, secrets });
   const run = await (await boot(app, { model: mockModel(), store, execute: false })).findRun(id);
-  expect((await run.rollback()).calls[0]).toMatchObject({ status: 'failed', reason: expect.stringContaining('{ secrets }') });
+  expect((await run.rollback()).calls[0]).toMatchObject({
+    status: 'failed',
+    reason: expect.stringContaining('{ secrets }'),
+  });
   expect((await run.rollback({ secrets })).complete).toBe(true);
   expect(cities()).toEqual([secrets.token]);
 });
@@ -156,8 +171,12 @@ test('an undo that was under way when its process died is not started again', as
   const { opened, open } = gate();
   whileUndoing = (city) => city === 'Rome' && (open(), forever());
   const appAt = (time) =>
-    Test.createTestingModule(app, { store: sqliteStore(file), model: mockModel([...booking('Oslo', 'Rome', 'Bern'), 'Done']) })
-      .overrideProvider(Clock).useValue(new FakeClock(time))
+    Test.createTestingModule(app, {
+      store: sqliteStore(file),
+      model: mockModel([...booking('Oslo', 'Rome', 'Bern'), 'Done']),
+    })
+      .overrideProvider(Clock)
+      .useValue(new FakeClock(time))
       .compile();
   const first = await appAt(0);
   const run = await first.agent(Planner).start('Go');

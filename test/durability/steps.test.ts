@@ -2,7 +2,8 @@ import { Agent, RunContext, Strategy, tool } from 'heddle';
 import { mockModel } from 'heddle/testing';
 import { boot, calling, forever, gate } from '../support/boot';
 
-const outline = (steps) => steps.map(({ depth, kind, name, status }) => `${'  '.repeat(depth)}${kind} ${name} ${status}`);
+const outline = (steps) =>
+  steps.map(({ depth, kind, name, status }) => `${'  '.repeat(depth)}${kind} ${name} ${status}`);
 const find = tool({ name: 'find', execute: ({ id }) => `order ${id}` });
 const refund = tool({ name: 'refund', approval: true, execute: () => Promise.reject(new Error('No funds')) });
 
@@ -13,7 +14,13 @@ test('a run lists its steps with their timing, usage, values and errors', async 
   class Desk {}
   const usage = { inputTokens: 10 };
   const model = mockModel([
-    { toolCalls: [{ name: 'Clerk', args: { input: 'Find 7' } }, { name: 'refund', args: { cents: 5 } }], usage },
+    {
+      toolCalls: [
+        { name: 'Clerk', args: { input: 'Find 7' } },
+        { name: 'refund', args: { cents: 5 } },
+      ],
+      usage,
+    },
     { ...calling('find', { id: 7 }), usage },
     'Found.',
     'Sorry.',

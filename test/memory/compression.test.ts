@@ -1,6 +1,17 @@
 import {
-  Agent, assistantMessage, Clock, compression, CompressionError, ModelError, RunContext, Strategy, systemMessage, textOf, tool,
-  toolMessage, userMessage,
+  Agent,
+  assistantMessage,
+  Clock,
+  compression,
+  CompressionError,
+  ModelError,
+  RunContext,
+  Strategy,
+  systemMessage,
+  textOf,
+  tool,
+  toolMessage,
+  userMessage,
 } from 'heddle';
 import { FakeClock, mockContext, mockModel, Test } from 'heddle/testing';
 import { boot, calling, gate, problemsOf } from '../support/boot';
@@ -9,7 +20,8 @@ const isSummaryRequest = ({ lastText }) => lastText.includes('Begin your reply w
 const lines = (messages) => messages.map((message) => `${message.role}: ${textOf(message)}`);
 const call = (id) => ({ type: 'toolCall', id, name: 'look', args: {} });
 const result = (id, text = `found ${id}`) => ({ type: 'toolResult', id, name: 'look', text, isError: false });
-const turns = (count) => Array.from({ length: count }, (_, n) => [userMessage(`q${n}`), assistantMessage(`a${n}`)]).flat();
+const turns = (count) =>
+  Array.from({ length: count }, (_, n) => [userMessage(`q${n}`), assistantMessage(`a${n}`)]).flat();
 const SUMMARY = 'user: A summary of the conversation up to here:\n';
 const tokens = ({ messages }) => messages.reduce((sum, message) => sum + textOf(message).length / 4, 0);
 
@@ -27,17 +39,27 @@ describe('strategies', () => {
     ['wholeHistory', compression.wholeHistory(), ['user: q0', `${SUMMARY}q0 a0 q1 a1 q2 a2`]],
     ['lastMessages', compression.lastMessages(2), ['user: q0', `${SUMMARY}q2 a2`]],
     ['chunked', compression.chunked(4), ['user: q0', `${SUMMARY}q0 a0 q1 a1\n\nq2 a2`]],
-    ['olderTurns', compression.olderTurns({ keep: 2 }), ['user: q0', `${SUMMARY}q0 a0 q1 a1`, 'user: q2', 'assistant: a2']],
+    [
+      'olderTurns',
+      compression.olderTurns({ keep: 2 }),
+      ['user: q0', `${SUMMARY}q0 a0 q1 a1`, 'user: q2', 'assistant: a2'],
+    ],
     ['facts', compression.facts({ pets: 'Pets' }), ['user: q0', `${SUMMARY}Facts about pets:\nq0 a0 q1 a1 q2 a2`]],
     ['window', compression.window(2), ['user: q2', 'assistant: a2']],
     ['a function', (messages) => messages.slice(-2), ['user: q2', 'assistant: a2']],
   ])('%s keeps the system message', async (_, strategy, expected) => {
-    expect(lines(await compressed([systemMessage('rules'), ...turns(3)], strategy))).toEqual(['system: rules', ...expected]);
+    expect(lines(await compressed([systemMessage('rules'), ...turns(3)], strategy))).toEqual([
+      'system: rules',
+      ...expected,
+    ]);
   });
 
   test('since summarises from a time on', async () => {
     const history = turns(3).map((message, index) => ({ ...message, at: index * 1000 }));
-    expect(lines(await compressed(history, compression.since(new Date(3000))))).toEqual(['user: q0', `${SUMMARY}a1 q2 a2`]);
+    expect(lines(await compressed(history, compression.since(new Date(3000))))).toEqual([
+      'user: q0',
+      `${SUMMARY}a1 q2 a2`,
+    ]);
   });
 
   test('a question that has had no reply stays last', async () => {
@@ -47,7 +69,11 @@ describe('strategies', () => {
 
   test('the latest calls and their results stay as they are, with the request that led to them', async () => {
     const history = [...turns(2), userMessage('q9'), assistantMessage(call('1')), toolMessage(result('1'))];
-    expect(lines(await compressed(history, compression.window(1)))).toEqual(['user: q9', 'assistant: ', 'tool: found 1']);
+    expect(lines(await compressed(history, compression.window(1)))).toEqual([
+      'user: q9',
+      'assistant: ',
+      'tool: found 1',
+    ]);
   });
 
   test.each([
@@ -55,7 +81,12 @@ describe('strategies', () => {
     ['a call whose result was filtered out', (messages) => messages.filter(({ role }) => role !== 'tool')],
   ])('%s goes too, with its reasoning', async (_, strategy) => {
     const thought = { type: 'reasoning', text: 'hm' };
-    const history = [userMessage('q'), assistantMessage(thought, call('1')), toolMessage(result('1')), assistantMessage('a')];
+    const history = [
+      userMessage('q'),
+      assistantMessage(thought, call('1')),
+      toolMessage(result('1')),
+      assistantMessage('a'),
+    ];
     const messages = await compressed(history, strategy);
     expect(messages.map(({ role }) => role)).toEqual(['user', 'assistant']);
     expect(messages[1].parts).toEqual([{ type: 'text', text: 'a' }]);
@@ -65,7 +96,8 @@ describe('strategies', () => {
     const [one, two] = ['one', 'two'].map((text) => ({ type: 'reasoning', text }));
     const turn = assistantMessage(one, 'so', two, call('1'));
     const history = [userMessage('q'), turn, toolMessage(result('1')), assistantMessage('a')];
-    const without = (type) => (messages) => messages.map((m) => ({ ...m, parts: m.parts.filter((part) => part.type !== type) }));
+    const without = (type) => (messages) =>
+      messages.map((m) => ({ ...m, parts: m.parts.filter((part) => part.type !== type) }));
     expect((await compressed(history, without('toolCall')))[1].parts).toEqual(turn.parts.slice(0, 2));
     expect((await compressed(history, without('reasoning')))[1].parts).toEqual(turn.parts);
   });
@@ -94,7 +126,10 @@ describe('strategies', () => {
 });
 
 describe('the summariser', () => {
-  const work = Array.from({ length: 200 }, (_, n) => [assistantMessage(call(`${n}`)), toolMessage(result(`${n}`, `a${n} ${'x'.repeat(200)}`))]);
+  const work = Array.from({ length: 200 }, (_, n) => [
+    assistantMessage(call(`${n}`)),
+    toolMessage(result(`${n}`, `a${n} ${'x'.repeat(200)}`)),
+  ]);
   const long = [systemMessage('You are a pirate'), userMessage('q0'), ...work.flat(), assistantMessage('a200')];
 
   test('has its own instructions, no tools, and flat pieces that fit the model', async () => {
@@ -110,7 +145,9 @@ describe('the summariser', () => {
   });
 
   test('halves its pieces when a model of unknown length overflows', async () => {
-    const model = mockModel((request) => (tokens(request) > 2000 ? new ModelError('contextOverflow', 'Too long') : 'Summary: s'));
+    const model = mockModel((request) =>
+      tokens(request) > 2000 ? new ModelError('contextOverflow', 'Too long') : 'Summary: s',
+    );
     expect(lines(await compressed(long, compression.wholeHistory(), model)).at(-1)).toBe(`${SUMMARY}s`);
   });
 
@@ -133,7 +170,13 @@ describe('the summariser', () => {
 
 describe('automatic compression', () => {
   /** An agent that reads 30 pages of 250 tokens, on a model that refuses more than `limit`. */
-  async function reader({ limit = 2000, contextLength, settings, pageLength = 1000, summary = 'Summary: pages were read' }) {
+  async function reader({
+    limit = 2000,
+    contextLength,
+    settings,
+    pageLength = 1000,
+    summary = 'Summary: pages were read',
+  }) {
     let pages = 0;
     const read = tool({ name: 'read', execute: () => `page ${++pages} `.padEnd(pageLength, '.') });
     @Agent({ systemPrompt: 'rules', tools: [read], maxIterations: 31, compression: settings })
@@ -146,14 +189,21 @@ describe('automatic compression', () => {
     };
     const model = mockModel(respond, { contextLength });
     const app = await boot({ agents: [Reader] }, { model });
-    const output = await app.agent(Reader).run('Read it all', { sessionId: 's' }).catch((error) => error);
+    const output = await app
+      .agent(Reader)
+      .run('Read it all', { sessionId: 's' })
+      .catch((error) => error);
     return { app, output, refused, pages, requests: model.requests };
   }
 
   test('keeps a long run under the context length, with its task, and counts towards no limit', async () => {
     const { app, output, refused, pages, requests } = await reader({ contextLength: 2000 });
     expect({ output, refused, pages }).toEqual({ output: 'Read.', refused: 0, pages: 30 });
-    expect(lines(requests.at(-1).messages).slice(0, 3)).toEqual(['system: rules', 'user: Read it all', `${SUMMARY}pages were read`]);
+    expect(lines(requests.at(-1).messages).slice(0, 3)).toEqual([
+      'system: rules',
+      'user: Read it all',
+      `${SUMMARY}pages were read`,
+    ]);
     expect(requests.filter(isSummaryRequest).length).toBeLessThan(15);
     expect((await app.conversation('s')).length).toBeLessThan(16);
     expect(await app.transcript('s')).toHaveLength(62);
@@ -177,11 +227,17 @@ describe('automatic compression', () => {
     expect(requests.filter(isSummaryRequest)).toEqual([]);
   });
 
-  test.each([2000, undefined])('a newest result that cannot fit fails clearly (contextLength %s)', async (contextLength) => {
-    const { output, pages } = await reader({ contextLength, pageLength: 20_000 });
-    expect(output).toMatchObject({ reason: 'contextOverflow', message: expect.stringMatching(/Reader's.*maxResultLength/) });
-    expect(pages).toBe(1);
-  });
+  test.each([2000, undefined])(
+    'a newest result that cannot fit fails clearly (contextLength %s)',
+    async (contextLength) => {
+      const { output, pages } = await reader({ contextLength, pageLength: 20_000 });
+      expect(output).toMatchObject({
+        reason: 'contextOverflow',
+        message: expect.stringMatching(/Reader's.*maxResultLength/),
+      });
+      expect(pages).toBe(1);
+    },
+  );
 
   test('a summary that fails ends the run only once the request cannot do without', async () => {
     const { output, pages } = await reader({ contextLength: 2000, summary: 'No.' });
@@ -194,7 +250,8 @@ describe('automatic compression', () => {
     class Chat {}
     const replies = ['a0', { text: 'a1', usage: { inputTokens: 1990 } }, 'Summary: s', 'a2'];
     const app = await Test.createTestingModule({ agents: [Chat] })
-      .overrideProvider(Clock).useValue(new FakeClock())
+      .overrideProvider(Clock)
+      .useValue(new FakeClock())
       .overrideModel(mockModel(replies, { contextLength: 2000 }))
       .compile();
     for (const n of [0, 1]) await app.agent(Chat).run(`q${n}`, { sessionId: 's' });

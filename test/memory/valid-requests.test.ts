@@ -14,7 +14,8 @@ const MODELS = [
   ['mistral', 'mistral-large-latest', {}],
 ] as const;
 
-const withoutParts = (type) => (messages) => messages.map((m) => ({ ...m, parts: m.parts.filter((part) => part.type !== type) }));
+const withoutParts = (type) => (messages) =>
+  messages.map((m) => ({ ...m, parts: m.parts.filter((part) => part.type !== type) }));
 const size = fc.integer({ min: 1, max: 4 });
 const strategy = fc.oneof(
   size.map(compression.window),
@@ -23,11 +24,23 @@ const strategy = fc.oneof(
   size.map((keep) => compression.olderTurns({ keep })),
   fc.constantFrom(compression.wholeHistory(), compression.since(0), compression.facts({ orders: 'Orders' })),
   fc.constantFrom('text', 'reasoning', 'toolCall', 'toolResult').map(withoutParts),
-  fc.nat(255).map((bits) => (messages) => messages.filter((_, index) => bits & (1 << index % 8))),
+  fc.nat(255).map((bits) => (messages) => messages.filter((_, index) => bits & (1 << (index % 8)))),
 );
-const reply = fc.record({ text: fc.constantFrom('', 'Words'), reasoning: fc.constantFrom(undefined, 'Thoughts'), calls: fc.nat(2) });
+const reply = fc.record({
+  text: fc.constantFrom('', 'Words'),
+  reasoning: fc.constantFrom(undefined, 'Thoughts'),
+  calls: fc.nat(2),
+});
 const move = fc.oneof(
-  { weight: 3, arbitrary: fc.record({ reply, run: fc.nat(2), input: fc.boolean(), switchTo: fc.option(fc.nat(MODELS.length - 1), { freq: 2 }) }) },
+  {
+    weight: 3,
+    arbitrary: fc.record({
+      reply,
+      run: fc.nat(2),
+      input: fc.boolean(),
+      switchTo: fc.option(fc.nat(MODELS.length - 1), { freq: 2 }),
+    }),
+  },
   { weight: 2, arbitrary: fc.record({ strategy }) },
   { weight: 1, arbitrary: fc.constantFrom({ abort: 'tool' }, { abort: 'request' }, { note: true }) },
 );
@@ -49,8 +62,11 @@ test.each(MODELS.map((model, index) => [...model, index]))(
       if (note) return ctx.history.append(userMessage('By the way'));
       if (abort) {
         const aborted = new Promise((_, reject) => (stop = () => reject(new Error('Aborted'))));
-        server.reply(abort === 'tool' ? { reasoning: 'Thoughts', toolCalls: [{ name: 'find' }, { name: 'hang' }] } : () => stop());
-        const work = (inner) => Promise.race([aborted, inner.requestLLM('Work').then(({ toolCalls }) => inner.executeTools(toolCalls))]);
+        server.reply(
+          abort === 'tool' ? { reasoning: 'Thoughts', toolCalls: [{ name: 'find' }, { name: 'hang' }] } : () => stop(),
+        );
+        const work = (inner) =>
+          Promise.race([aborted, inner.requestLLM('Work').then(({ toolCalls }) => inner.executeTools(toolCalls))]);
         return expect(ctx.step('work', work)).rejects.toThrow('Aborted');
       }
       const toolCalls = Array.from({ length: reply.calls }, () => ({ name: 'find' }));
@@ -60,7 +76,10 @@ test.each(MODELS.map((model, index) => [...model, index]))(
       await ctx.executeTools(answer.toolCalls.slice(0, run));
     }
 
-    const tools = [tool({ name: 'find', execute: () => 'found' }), tool({ name: 'hang', execute: () => (stop(), forever()) })];
+    const tools = [
+      tool({ name: 'find', execute: () => 'found' }),
+      tool({ name: 'hang', execute: () => (stop(), forever()) }),
+    ];
     @Agent({ systemPrompt: 'Rules', tools })
     class Player {
       @Strategy()
@@ -71,13 +90,16 @@ test.each(MODELS.map((model, index) => [...model, index]))(
     }
     const app = await boot({ agents: [Player] }, { model: models[index] });
     let sessions = 0;
-    const property = fc.asyncProperty(fc.array(fc.array(move, { minLength: 2, maxLength: 6 }), { minLength: 1, maxLength: 2 }), async (runs) => {
-      server.reset();
-      const sessionId = `s${sessions++}`;
-      for (moves of runs) expect(await app.agent(Player).run('', { sessionId })).toBe('OK');
-      expect(server.refusals).toEqual([]);
-      expect(JSON.stringify(server.last())).toContain('Rules');
-    });
+    const property = fc.asyncProperty(
+      fc.array(fc.array(move, { minLength: 2, maxLength: 6 }), { minLength: 1, maxLength: 2 }),
+      async (runs) => {
+        server.reset();
+        const sessionId = `s${sessions++}`;
+        for (moves of runs) expect(await app.agent(Player).run('', { sessionId })).toBe('OK');
+        expect(server.refusals).toEqual([]);
+        expect(JSON.stringify(server.last())).toContain('Rules');
+      },
+    );
     await fc.assert(property, { seed: 11 + index, numRuns: Number(process.env.HEDDLE_RUNS ?? 8) });
   },
 );

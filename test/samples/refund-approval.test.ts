@@ -5,13 +5,19 @@ import { promisify } from 'node:util';
 import { tempFile } from '../stores/temp-file';
 
 const sample = (...args) =>
-  promisify(execFile)(process.execPath, ['-r', './scripts/register.cjs', 'scripts/sample.ts', 'refund-approval', ...args], {
-    env: { ...process.env, HEDDLE_MODEL: '' },
-  });
+  promisify(execFile)(
+    process.execPath,
+    ['-r', './scripts/register.cjs', 'scripts/sample.ts', 'refund-approval', ...args],
+    {
+      env: { ...process.env, HEDDLE_MODEL: '' },
+    },
+  );
 
 test('a refund that one process asked for is approved and paid in another', async () => {
   const { stdout } = await sample();
-  const [, first, second] = /Process (\d+) exits while refund[^]*Process (\d+) finished the run: I have refunded/.exec(stdout);
+  const [, first, second] = /Process (\d+) exits while refund[^]*Process (\d+) finished the run: I have refunded/.exec(
+    stdout,
+  );
   expect(second).not.toBe(first);
   expect(stdout).toMatch(/The ledger:\norder 7: -4900\n\n$/);
 });

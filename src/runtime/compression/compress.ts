@@ -76,9 +76,12 @@ export async function compress(scope: Scope, strategy: Compression, task: Compre
     if (given.length === before && given.every((message, index) => message === original[index])) return null;
 
     const at = step.execution.clock.now();
-    const kept = repair(original, given, next).map((message) => (message.at === undefined ? { ...message, at } : message));
+    const kept = repair(original, given, next).map((message) =>
+      message.at === undefined ? { ...message, at } : message,
+    );
     // If another compression got there first, this one is of a history that is gone.
-    rewrite = () => (history.rewrites === rewrites ? [...kept, ...settled.slice(before), ...history.unsettled] : undefined);
+    rewrite = () =>
+      history.rewrites === rewrites ? [...kept, ...settled.slice(before), ...history.unsettled] : undefined;
     return { before, after: kept.length };
   });
   return counts !== null;

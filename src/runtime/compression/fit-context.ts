@@ -75,7 +75,12 @@ function shorten(request: Outgoing, cause: 'threshold' | 'overflow', share: numb
   const fixed = fixedSize(request);
   const fits = Math.min(1, limitOf(request) / sizeOf(request));
   const budget = Math.max(0, (fixed + tallyOf(step.history).tokens) * fits - fixed) * share;
-  const task = { history: step.history, cause, budget, model: settings.model ?? (aside ? step.frame.model : model) ?? model };
+  const task = {
+    history: step.history,
+    cause,
+    budget,
+    model: settings.model ?? (aside ? step.frame.model : model) ?? model,
+  };
   return compress(step, settings.strategy ?? compression.olderTurns(), task);
 }
 
@@ -117,8 +122,9 @@ function cannotFit(request: Outgoing, cause?: ModelError): ModelError {
   const { step, model } = request;
   const length = model.contextLength ? ` of ${model.contextLength} tokens` : '';
   const message =
-    `${step.frame.agent.id}'s request does not fit the context${length} of ${model.provider}/${model.id}, and compression ` +
-    `cannot help: the prompt, the tools and the newest input or tool results take about ${fixedSize(request)} tokens. ` +
-    `Shorten them, for example with maxResultLength on the tool, or use a larger model.${cause ? ` ${cause.message}` : ''}`;
+    `${step.frame.agent.id}'s request does not fit the context${length} of ${model.provider}/${model.id}, and its ` +
+    'history can be compressed no further. The prompt, the tools and the newest input or tool results take about ' +
+    `${fixedSize(request)} tokens. Shorten them, for example with maxResultLength on the tool, or use a larger model.` +
+    (cause ? ` The provider said: ${cause.message}` : '');
   return new ModelError('contextOverflow', message, { status: cause?.status, cause });
 }

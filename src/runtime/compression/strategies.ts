@@ -63,7 +63,7 @@ export const compression = {
     return summarizing(async (older, { summarize }) => {
       const found: string[] = [];
       for (const [name, description] of wanted) {
-        const focus = `List only the facts about "${name}", one a line, or write "None known". Look for: ${description}`;
+        const focus = `List only the facts about "${name}", one a line, or "None known". Look for: ${description}`;
         found.push(`Facts about ${name}:\n${await summarize(older, focus)}`);
       }
       return found.join('\n\n');
@@ -86,7 +86,12 @@ function summarizing(condense: Condense): Compression {
 }
 
 /** The system messages, the first request and the one under way, then a summary, then the messages from `cut` on. */
-async function summarizeBefore(cut: number, messages: readonly Message[], compressor: Compressor, condense: Condense): Promise<readonly Message[]> {
+async function summarizeBefore(
+  cut: number,
+  messages: readonly Message[],
+  compressor: Compressor,
+  condense: Condense,
+): Promise<readonly Message[]> {
   const older = messages.slice(0, Math.min(cut, startOfUnanswered(messages)));
   const first = messages.find(isRequest);
   const current = requestUnderWay(messages);
@@ -94,7 +99,10 @@ async function summarizeBefore(cut: number, messages: readonly Message[], compre
   const keepsFirst = first && tokensOf([first]) <= compressor.budget / 4;
   const kept = older.filter((message) => isSystem(message) || message === current || (keepsFirst && message === first));
   if (kept.length === older.length) return messages;
-  const summary = await condense(older.filter((message) => !isSystem(message)), compressor);
+  const summary = await condense(
+    older.filter((message) => !isSystem(message)),
+    compressor,
+  );
   return [...kept, ...(summary ? [userMessage(SUMMARY + summary)] : []), ...messages.slice(older.length)];
 }
 

@@ -19,7 +19,12 @@ const GENERAL =
 const REMINDER = 'Summarise the transcript above, and do not continue it. Begin your reply with "Summary:".';
 
 /** Summarises a transcript a piece at a time, each piece with the summary so far, so that every request fits. */
-export async function summarize(step: Scope, model: Model, messages: readonly Message[], focus = GENERAL): Promise<string> {
+export async function summarize(
+  step: Scope,
+  model: Model,
+  messages: readonly Message[],
+  focus = GENERAL,
+): Promise<string> {
   const { contextLength = Infinity } = model;
   const words = Math.ceil(Math.min(MAX_WORDS, contextLength / 16));
   const instructions = systemMessage(

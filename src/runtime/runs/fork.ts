@@ -11,7 +11,10 @@ const PAGE = 500;
 export function positionOf(run: RunRecord, entries: readonly Entry[], stepId: string): number {
   const position = entries.findIndex(({ key, type }) => key === stepId && (type === 'start' || type === 'begin'));
   if (position >= 0) return position;
-  throw new HeddleError('STEP_NOT_FOUND', `Run ${run.id} has no step ${JSON.stringify(stepId)}. Take an id from run.steps().`);
+  throw new HeddleError(
+    'STEP_NOT_FOUND',
+    `Run ${run.id} has no step ${JSON.stringify(stepId)}. Take an id from run.steps().`,
+  );
 }
 
 /** The journal that a fork starts from: the session as the run found it, and what had ended before step `from`. */
@@ -25,16 +28,24 @@ export async function forkJournal(store: Store, run: RunRecord, from: string, no
   if (undone !== undefined) {
     const { name, key } = entries[Number(undone)];
     const fix = `Fork from step ${key} or an earlier one.`;
-    throw new HeddleError('ROLLED_BACK', `A fork of run ${run.id} from ${from} would count on ${name}, which was rolled back. ${fix}`);
+    throw new HeddleError(
+      'ROLLED_BACK',
+      `A fork of run ${run.id} from ${from} would count on ${name}, which was rolled back. ${fix}`,
+    );
   }
 
   // A retried run starts again from its session as it is by then.
   const retry = before.findLast(({ type }) => type === 'retry');
-  const { settled, unsettled } = historyFrom(await conversationBefore(store, run, (retry ?? entries[0]).at, retry !== undefined));
+  const { settled, unsettled } = historyFrom(
+    await conversationBefore(store, run, (retry ?? entries[0]).at, retry !== undefined),
+  );
   const messages = [...settled, ...unsettled];
   const origin = { key: '', name: '', data: '', at: now };
   // A fork of a fork has a conversation of its own to start from.
-  const opening = entries[0].type === 'replace' ? [] : [{ ...origin, type: 'replace', data: JSON.stringify(messages), depth: 0 } as const];
+  const opening =
+    entries[0].type === 'replace'
+      ? []
+      : [{ ...origin, type: 'replace', data: JSON.stringify(messages), depth: 0 } as const];
   return [...opening, ...kept, { ...origin, type: 'fork', name: run.id, depth: -1 }];
 }
 
@@ -79,7 +90,8 @@ async function conversationBefore(store: Store, run: RunRecord, time: number, re
     page = await store.list({ sessionId: run.sessionId, before: page.at(-1)?.id, limit: PAGE });
     for (const other of page) {
       if (other.id === run.id) older = true;
-      else if (other.status === 'finished' && (older ? other.updatedAt <= time : other.updatedAt < time)) earlier.push(other);
+      else if (other.status === 'finished' && (older ? other.updatedAt <= time : other.updatedAt < time))
+        earlier.push(other);
     }
   } while (page.length === PAGE);
 

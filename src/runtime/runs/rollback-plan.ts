@@ -32,9 +32,17 @@ export interface Undoable extends Omit<RolledBackCall, 'status'> {
 }
 
 /** The calls that a run made itself and that had not ended by position `cut`, newest first. */
-export function planRollback(run: RunRecord, entries: readonly Entry[], cut: number, environment: Environment): (Undoable | RolledBackCall)[] {
+export function planRollback(
+  run: RunRecord,
+  entries: readonly Entry[],
+  cut: number,
+  environment: Environment,
+): (Undoable | RolledBackCall)[] {
   const steps = new Map(readSteps(run, entries, environment.codec).map((step) => [step.id, step]));
-  const from = Math.max(cut, entries.findLastIndex(({ type }) => type === 'fork'));
+  const from = Math.max(
+    cut,
+    entries.findLastIndex(({ type }) => type === 'fork'),
+  );
   const referenced = referencedArguments(entries);
   const begun = new Set(entries.filter(({ type }) => type === 'begin').map(({ key }) => key));
   const passive = passiveCalls(steps);
@@ -52,7 +60,13 @@ export function planRollback(run: RunRecord, entries: readonly Entry[], cut: num
       const tool = findTool(step, steps, environment, name);
       // An idempotent call that started twice had one effect.
       if (seen.has(key) && !begun.has(key)) continue;
-      plan.push({ ...call, position, tool, toolArgs: effect.args ?? referenced.get(effect.call!), result: effect.result });
+      plan.push({
+        ...call,
+        position,
+        tool,
+        toolArgs: effect.args ?? referenced.get(effect.call!),
+        result: effect.result,
+      });
     } else if (!seen.has(key) && !passive.has(key)) {
       const verdict = withoutEffect(step, begun.has(key), findTool(step, steps, environment));
       if (verdict) plan.push({ ...call, ...verdict });
@@ -63,12 +77,19 @@ export function planRollback(run: RunRecord, entries: readonly Entry[], cut: num
 }
 
 /** Nothing for a call that was refused, denied or never reached. */
-function withoutEffect({ status, name, error }: Step, begun: boolean, tool: RuntimeTool | undefined): Pick<RolledBackCall, 'status' | 'reason'> | undefined {
+function withoutEffect(
+  { status, name, error }: Step,
+  begun: boolean,
+  tool: RuntimeTool | undefined,
+): Pick<RolledBackCall, 'status' | 'reason'> | undefined {
   if (status === 'finished') return { status: 'noUndo', reason: `${name} had no undo when it ran.` };
   // An idempotent call leaves no mark when it begins.
   const ran = begun || (tool?.idempotent && (!error || error.message.startsWith(`${name} failed:`)));
   if (!ran) return undefined;
-  return { status: 'unknown', reason: `The call never returned, so its undo was not run. ${error?.message ?? 'The run stopped during it.'}` };
+  return {
+    status: 'unknown',
+    reason: `The call never returned, so its undo was not run. ${error?.message ?? 'The run stopped during it.'}`,
+  };
 }
 
 /** Calls that only hand over to a sub-agent, and those that were still waiting for approval. */
@@ -82,8 +103,15 @@ function passiveCalls(steps: Map<string, Step>): Set<string | undefined> {
 }
 
 /** The calling agent's tool of that name, or else the only one in the app, as for a subgraph with tools of its own. */
-function findTool(step: Step, steps: Map<string, Step>, environment: Environment, where?: string): RuntimeTool | undefined {
-  const candidates = [...(environment.tools?.() ?? [])].filter((tool) => tool.spec.name === step.name && (where ?? tool.where) === tool.where);
+function findTool(
+  step: Step,
+  steps: Map<string, Step>,
+  environment: Environment,
+  where?: string,
+): RuntimeTool | undefined {
+  const candidates = [...(environment.tools?.() ?? [])].filter(
+    (tool) => tool.spec.name === step.name && (where ?? tool.where) === tool.where,
+  );
   if (candidates.length <= 1) return candidates[0];
   let agent = step;
   while (agent.kind !== 'agent') agent = steps.get(agent.parentId!)!;

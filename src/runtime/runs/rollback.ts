@@ -23,7 +23,10 @@ type Verdict = NonNullable<RunState['undos']>[number];
 const LEASE_MS = 5000;
 const POLL_MS = 25;
 const MAX_REASON_LENGTH = 500;
-const BEGUN: Verdict = { status: 'unknown', reason: 'Its undo was under way when the process stopped, and is not started twice.' };
+const BEGUN: Verdict = {
+  status: 'unknown',
+  reason: 'Its undo was under way when the process stopped, and is not started twice.',
+};
 
 /** Undoes a run's tool calls, newest first. Each undo is claimed in the run's record before it starts. */
 export class RollbackJob {
@@ -48,7 +51,8 @@ export class RollbackJob {
       const calls: RolledBackCall[] = [];
       for (const item of planRollback(run, entries, to === undefined ? 0 : positionOf(run, entries, to), environment)) {
         const { step, toolName, toolArgs } = item;
-        const { status, reason } = 'status' in item ? item : (run.state.undos?.[item.position] ?? (await this.undo(run, item)));
+        const { status, reason } =
+          'status' in item ? item : (run.state.undos?.[item.position] ?? (await this.undo(run, item)));
         calls.push({ step, toolName, toolArgs, status, ...(reason && { reason }) });
       }
       return { calls, complete: calls.every(({ status }) => status === 'undone' || status === 'noUndo') };
@@ -99,7 +103,10 @@ export class RollbackJob {
     for (;;) {
       const run = await store.update(this.runId, (current) => {
         if (!isOver(current.status)) {
-          throw new HeddleError('NOT_OVER', `Run ${current.id} is ${current.status}. Wait for it or cancel it before rolling it back.`);
+          throw new HeddleError(
+            'NOT_OVER',
+            `Run ${current.id} is ${current.status}. Wait for it or cancel it before rolling it back.`,
+          );
         }
         return free(current) ? { ...current, state: { ...current.state, ...this.lease() } } : current;
       });
@@ -136,6 +143,9 @@ export class RollbackJob {
   }
 
   private cutShort(why: string): HeddleError {
-    return new HeddleError('ROLLBACK_STOPPED', `The rollback of run ${this.runId} stopped, because ${why}. Call rollback() again for the rest.`);
+    return new HeddleError(
+      'ROLLBACK_STOPPED',
+      `The rollback of run ${this.runId} stopped, because ${why}. Call rollback() again for the rest.`,
+    );
   }
 }

@@ -9,6 +9,7 @@ import type { RunEvent } from '../events';
 import type { Pending } from '../pending';
 import type { Feed } from './feed';
 import { forkJournal } from './fork';
+import { requireSecrets } from './missing-secrets';
 import { type Outcome, pendingOf } from './outcome';
 import type { Rollback } from './rollback';
 import type { Runner, RunOptions } from './runner';
@@ -133,6 +134,7 @@ export class Run<Output = unknown> {
     const { from, signal, secrets = this.#secrets } = options;
     const run = await this.#read();
     const journal = await forkJournal(store, run, from, environment.clock.now());
+    requireSecrets(run, journal, await this.#runner.secretsOf(run, secrets));
     const given = { user: run.user, goal: run.state.options?.goal, secrets, signal };
     const feed = await this.#runner.submit(run.agent, environment.codec.decode(run.state.input), given, true, journal);
     return new Run(this.#runner, { ...run, id: feed.runId, sessionId: feed.runId }, feed, secrets);

@@ -72,6 +72,7 @@ export class Runner {
     const state = {
       input: secrets ? new SecretMask(secrets).hideJson(encoded) : encoded,
       options: goal === undefined ? undefined : { goal },
+      secretNames: secrets && Object.keys(secrets),
       watched: watched || undefined,
     };
     const run: RunRecord = { id, sessionId: sessionId ?? id, agent, user, status: 'queued', createdAt: now, updatedAt: now, state };
@@ -109,11 +110,15 @@ export class Runner {
     this.assertOpen();
     this.worker.busy++;
     try {
-      const resolved = await this.resolver()?.resolve({ runId: run.id, agent: run.agent, user: run.user });
-      return await new RollbackJob(this, run.id, { ...resolved, ...secrets }).run(to);
+      return await new RollbackJob(this, run.id, await this.secretsOf(run, secrets)).run(to);
     } finally {
       this.worker.busy--;
     }
+  }
+
+  /** Those that the resolver has for a run, and over them those that the caller gave. */
+  async secretsOf({ id, agent, user }: RunRecord, given: Secrets | undefined): Promise<Secrets> {
+    return { ...(await this.resolver()?.resolve({ runId: id, agent, user })), ...given };
   }
 
   async cancel(runId: string, reason?: unknown): Promise<void> {

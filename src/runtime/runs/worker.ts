@@ -12,6 +12,7 @@ import { hideInEvent } from '../hide-secrets';
 import type { Feed } from './feed';
 import type { Feeds } from './feeds';
 import { loadRun } from './load-run';
+import { requireSecrets } from './missing-secrets';
 import { closingEvents, type Outcome, outcomeOf } from './outcome';
 import type { SecretsResolver } from './secrets-resolver';
 import { ended } from './transitions';
@@ -104,6 +105,7 @@ export class Worker {
     const resolver = this.secrets();
     const resolved = resolver && (await resolver.resolve({ runId: run.id, agent: run.agent, user: run.user }));
     if (resolved || feed.secrets) execution.useSecrets({ ...resolved, ...feed.secrets });
+    requireSecrets(run, journal, execution.secrets);
     const go = await loadRun(execution, { conversation: (id) => this.store.conversation(id).catch(lose) }, journal);
     return go();
   }
@@ -111,7 +113,7 @@ export class Worker {
   /** Fails a run that keeps taking its process down without getting any further. */
   private async countCrash(claim: Claim, execution: Execution, journal: readonly Entry[]): Promise<void> {
     const { crashes } = claim.run.state;
-    const progress = journal.filter(({ type }) => type === 'done' || type === 'reply' || type === 'result').length;
+    const progress = journal.filter(({ type }) => ['done', 'fail', 'reply', 'result'].includes(type)).length;
     const count = crashes?.progress === progress ? crashes.count + 1 : 1;
     if (count > MAX_CRASHES) {
       throw new HeddleError('CRASH_LOOP', `Run ${claim.run.id} was stopped: its process died ${count} times in a row at the same step. Fix the cause, then call run.retry().`);
