@@ -8,6 +8,7 @@ import { TOOL_NAME } from '../tools/tool-definition';
 import { ToolRegistry } from '../tools/tool-registry';
 import { agentTool } from './agent-tool';
 import { type Assembly, mentionsAsk } from './assembly';
+import { checkUndo } from './check-undo';
 import type { ModuleInfo, ProviderInfo } from './container/container';
 import { nameOf } from './container/tokens';
 import { methodTool, toolMembersOf } from './method-tools';
@@ -30,7 +31,7 @@ export class ToolCatalog {
       const twin = byName.get(name);
       if (twin) {
         const what = `two tools are named "${name}": ${twin.where} and ${tool.where}.`;
-        this.assembly.report(where, what, 'Rename one with @Tool({ name }), or list only one of them.');
+        this.assembly.report(where, what, 'Rename one with @Tool({ name }), or list only one of them. McpTools takes a "prefix".');
       }
       this.check(tool);
       const execute = this.assembly.hooks.toolOverrides?.get(name);
@@ -52,6 +53,7 @@ export class ToolCatalog {
           this.assembly.report(tool.where, 'it calls ctx.ask, but cannot start again after the pause.', 'Mark it @Tool({ idempotent: true }).');
         }
         if (tool) this.check(tool);
+        if (options.undo !== undefined) checkUndo(type, member, options.undo, instance, this.assembly);
         return tool ?? [];
       }) : [];
       this.methods.set(provider, tools);
@@ -99,12 +101,15 @@ export class ToolCatalog {
     }
   }
 
-  private check({ spec, schema, where, timeoutMs, maxResultLength, approvalTimeoutMs }: RuntimeTool): void {
+  private check({ spec, schema, where, timeoutMs, maxResultLength, approvalTimeoutMs, undo }: RuntimeTool): void {
     const { assembly } = this;
     for (const type of schema.classes) assembly.codec.know(type);
     if (typeof spec.name !== 'string' || !TOOL_NAME.test(spec.name)) {
       const fix = 'Give it a "name" (an "id" for an agent) of up to 64 ASCII letters, digits, _ and -, starting with a letter or _.';
       assembly.report(where, `${JSON.stringify(spec.name)} is not a tool name that providers accept.`, fix);
+    }
+    if (undo !== undefined && typeof undo !== 'function') {
+      assembly.report(where, '"undo" is not a function.', 'Give tool() a function of the arguments and the result.');
     }
     for (const [option, value] of Object.entries({ timeoutMs, maxResultLength, approvalTimeoutMs })) {
       if (value !== undefined && !(value > 0)) assembly.report(where, `"${option}" is ${value}.`, 'Give a positive number, or leave it out.');
