@@ -1,1 +1,13 @@
-export {};
+export { type LogOptions, type LogRecord, structuredLog } from './log';
+export { budget, BudgetExceededError, type BudgetOptions } from './budget';
+export { type CacheStorage, memoryCache } from './cache/cache-storage';
+export { responseCache } from './cache/response-cache';
+export { type ChoiceRule, selectChoice } from './choices';
+export { type Guardrail, GuardrailError, guardrails, moderation } from './guardrails';
+export { handoff } from './handoff';
+export { chunkText } from './retrieval/chunk-text';
+export { DocumentStore } from './retrieval/document-store';
+export type { Metadata, Where } from './retrieval/filter';
+export { longTermMemory } from './retrieval/long-term-memory';
+export { memoryDocuments } from './retrieval/memory-documents';
+export type { Match } from './retrieval/vector-index';

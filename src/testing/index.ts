@@ -8,3 +8,6 @@ export { type MockModel, mockModel, type MockReply, type MockRequest } from './m
 export { storeContract, type StoreSetup } from './store-contract';
 export { Test, type TestingApp } from './test';
 export { executedPlan, expectPlan } from './plan-assertions';
+export { type MockEmbedder, mockEmbedder } from './mock-embedder';
+export { recordModel } from './record-model';
+export { replayModel } from './replay-model';

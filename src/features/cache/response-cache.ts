@@ -1,0 +1,92 @@
+import type { Secrets } from '../../journal/secrets';
+import { generate } from '../../llm/generate';
+import { toolCallsOf } from '../../llm/message';
+import type { Model, ModelRequest, ModelResponse } from '../../llm/model';
+import type { Feature, ModelCall, NextModel } from '../../runtime/feature';
+import type { RunContext } from '../../runtime/run-context';
+import { checkPositive, invalidOption } from '../options';
+import { warn } from '../warn';
+import { type CacheStorage, memoryCache } from './cache-storage';
+import { Digester, identityOf, sha256 } from './request-digest';
+import { isResponse } from './stored-reply';
+
+export interface ResponseCacheOptions {
+  /** `memoryCache()` by default. */
+  readonly storage?: CacheStorage;
+  /** How long a reply is reused: a day by default. */
+  readonly ttlMs?: number;
+}
+
+/** Part of every key, so that entries of another format are never read. */
+const VERSION = 1;
+const DAY_MS = 86_400_000;
+
+class ResponseCache implements Feature {
+  private readonly digester = new Digester();
+  private readonly identities = new WeakMap<Model, string>();
+
+  constructor(
+    private readonly storage: CacheStorage,
+    private readonly ttlMs: number,
+  ) {}
+
+  /** It stands in for the model, so that the key covers what other features add, wherever they are listed. */
+  wrapModel(request: ModelCall, next: NextModel, { secrets }: RunContext): Promise<ModelResponse> {
+    const { model } = request;
+    const standIn: Model = {
+      provider: model.provider,
+      id: model.id,
+      capabilities: { ...model.capabilities, multipleChoices: true, toolChoice: true },
+      contextLength: model.contextLength,
+      members: [model],
+      generate: (sent) => this.answer(model, sent, secrets),
+    };
+    return next({ ...request, model: standIn });
+  }
+
+  private async answer(model: Model, request: ModelRequest, secrets: Secrets): Promise<ModelResponse> {
+    if (!this.identities.has(model)) this.identities.set(model, sha256(JSON.stringify(identityOf(model))));
+    const key = sha256(JSON.stringify([VERSION, this.identities.get(model), this.digester.digest(request)]));
+    const hit = await this.read(key).catch((error) => warn('The response cache could not be read', error));
+    if (hit) return { ...hit, cached: true };
+
+    const response = await generate(model, request);
+    const { parts, finishReason, alternatives, model: answeredBy } = response;
+    const json = JSON.stringify({ parts, finishReason, alternatives, model: answeredBy });
+    if (isWhole(response) && !holdsSecret(json, secrets)) {
+      await this.storage.set(key, json, this.ttlMs).catch((error) => warn('The response cache was not written', error));
+    }
+    return response;
+  }
+
+  private async read(key: string): Promise<ModelResponse | undefined> {
+    const json = await this.storage.get(key);
+    if (json === undefined) return undefined;
+    const stored: unknown = JSON.parse(json);
+    if (isResponse(stored)) return stored;
+    throw new Error('an entry is damaged, and will be replaced.');
+  }
+}
+
+/** Answers a request that has been made before with the reply it had then, at no cost in tokens. */
+export function responseCache({ storage = memoryCache(), ttlMs = DAY_MS }: ResponseCacheOptions = {}): Feature {
+  checkPositive('responseCache', { ttlMs });
+  if (typeof storage?.set !== 'function') {
+    throw invalidOption('responseCache', '"storage" takes memoryCache(), sqliteCache(store) or postgresCache(store).');
+  }
+  return new ResponseCache(storage, ttlMs);
+}
+
+/** A reply that went wrong may go right the next time. */
+function isWhole(response: ModelResponse): boolean {
+  const { parts, finishReason } = response;
+  if (!Array.isArray(parts) || finishReason === 'length' || finishReason === 'refusal') return false;
+  return parts.length > 0 && toolCallsOf(response).every((call) => !call.invalid);
+}
+
+/** A reply's text may be JSON itself, in which a secret is escaped once more. */
+function holdsSecret(json: string, secrets: Secrets): boolean {
+  const escape = (text: string): string => JSON.stringify(text).slice(1, -1);
+  const given = Object.values(secrets).filter(Boolean).map(String).map(escape);
+  return given.some((secret) => json.includes(secret) || json.includes(escape(secret)));
+}

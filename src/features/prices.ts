@@ -1,0 +1,35 @@
+import type { Model } from '../llm/model';
+import type { Usage } from '../llm/usage';
+import { invalidOption } from './options';
+
+/** For a million tokens, in any one currency. */
+export interface Price {
+  readonly input: number;
+  readonly output: number;
+  /** For input read from the provider's prompt cache. That of `input` by default. */
+  readonly cachedInput?: number;
+  /** For input written to it. That of `input` by default. */
+  readonly cacheWrite?: number;
+}
+
+/** By model id, without the provider. */
+export type Prices = Readonly<Record<string, Price>>;
+
+export function checkPrices(prices: Prices): void {
+  for (const [id, price] of Object.entries(prices)) {
+    const rates = [price?.input, price?.output, price?.cachedInput ?? 0, price?.cacheWrite ?? 0];
+    if (rates.every((rate) => Number.isFinite(rate) && rate >= 0)) continue;
+    throw invalidOption('budget', `the price of "${id}" needs "input" and "output", and no number in it may be below 0.`);
+  }
+}
+
+/** The ids of the models that may answer in this one's name. */
+export function answeringIds(model: Model): string[] {
+  return model.members?.flatMap(answeringIds) ?? [model.id];
+}
+
+export function costOf(usage: Usage, { input, output, cachedInput = input, cacheWrite = input }: Price): number {
+  const { inputTokens, outputTokens, cachedTokens, cacheWriteTokens } = usage;
+  const fresh = Math.max(0, inputTokens - cachedTokens - cacheWriteTokens);
+  return (fresh * input + cachedTokens * cachedInput + cacheWriteTokens * cacheWrite + outputTokens * output) / 1e6;
+}
