@@ -38,7 +38,8 @@ export class ToolAgents {
       for (const tool of (await tools.registry([source], module, where)).all) {
         const { name } = tool.spec;
         const twin = found.get(name);
-        if (twin) this.assembly.report(where, `two tools are named "${name}": ${twin.where} and ${tool.where}.`, 'Rename one.');
+        if (twin)
+          this.assembly.report(where, `two tools are named "${name}": ${twin.where} and ${tool.where}.`, 'Rename one.');
         found.set(name, tool);
       }
     }
@@ -68,13 +69,17 @@ export class ToolAgents {
   private define(id: string, tool: RuntimeTool): AgentDefinition {
     const hooks = this.features.hooksFor(undefined, id, this.assembly);
     const errors = new Map<string, Error>();
-    hooks.listeners.add('toolCallFailed', (event) => event.type === 'toolCallFailed' && errors.set(event.runId, event.error));
+    hooks.listeners.add(
+      'toolCallFailed',
+      (event) => event.type === 'toolCallFailed' && errors.set(event.runId, event.error),
+    );
     hooks.listeners.add('agentClosing', ({ runId }) => errors.delete(runId));
     const { name, description } = tool.spec;
     const run = async (args: unknown, scope: Scope): Promise<unknown> => {
       const runId = scope.execution.run.id;
       const [result] = await executeTools(scope, [{ id: runId, name, args: args as Arguments }]);
-      if (result.isError && result.text.startsWith(`${name} failed: `)) throw errors.get(runId) ?? new Error(result.text);
+      if (result.isError && result.text.startsWith(`${name} failed: `))
+        throw errors.get(runId) ?? new Error(result.text);
       return result;
     };
     return {

@@ -13,7 +13,9 @@ const named = (...names) => names.map((name) => ({ name, inputSchema: { type: 'o
 
 function serverOf(list, call = ({ name }) => text(`ran ${name}`)) {
   const server = new Server({ name: 'plain', version: '1' }, { capabilities: { tools: {} } });
-  server.setRequestHandler('tools/list', ({ params }) => (Array.isArray(list) ? { tools: list } : list(params?.cursor)));
+  server.setRequestHandler('tools/list', ({ params }) =>
+    Array.isArray(list) ? { tools: list } : list(params?.cursor),
+  );
   server.setRequestHandler('tools/call', ({ params }, { mcpReq }) => call(params, mcpReq.signal));
   return server;
 }
@@ -33,7 +35,11 @@ async function play(options, ...calls) {
   const app = await boot(moduleOf(...[options].flat()), { model });
   expect(await app.agent('user').run('Go')).toBe('Done');
   const { tools } = model.requests[0];
-  return { tools, names: tools.map(({ name }) => name), results: model.requests.slice(1).map(({ messages }) => messages.at(-1).parts[0]) };
+  return {
+    tools,
+    names: tools.map(({ name }) => name),
+    results: model.requests.slice(1).map(({ messages }) => messages.at(-1).parts[0]),
+  };
 }
 
 test('every page of tools is loaded', async () => {
@@ -51,9 +57,16 @@ test('a union schema reaches the model unchanged, and an object sent as a string
   const $defs = { page: { type: 'object', properties: { id: { type: 'string' } }, required: ['id'] } };
   const inputSchema = { type: 'object', properties: { target }, $defs, 'x-vendor': 1 };
   const url = await serve([{ name: 'open', inputSchema }], (call) => text(JSON.stringify(call.arguments)));
-  const { tools, results } = await play({ url }, calling('open', { target: '{"id":"7"}' }), calling('open', { target: 'seven' }));
+  const { tools, results } = await play(
+    { url },
+    calling('open', { target: '{"id":"7"}' }),
+    calling('open', { target: 'seven' }),
+  );
   expect(tools[0].parameters).toEqual(inputSchema);
-  expect(results).toMatchObject([{ text: '{"target":{"id":"7"}}' }, { isError: true, text: expect.stringContaining('was not run') }]);
+  expect(results).toMatchObject([
+    { text: '{"target":{"id":"7"}}' },
+    { isError: true, text: expect.stringContaining('was not run') },
+  ]);
 });
 
 test('isError and protocol errors are error results, and the run goes on', async () => {
@@ -78,14 +91,24 @@ test('media, resources and structured content carry over', async () => {
   ];
   const url = await serve(named('get'), () => ({ content, structuredContent: { total: 2 } }));
   const [result] = (await play({ url }, calling('get'))).results;
-  expect(result.media.map(({ type, data }) => `${type} ${data}`)).toEqual(['image AAAA', 'audio BBBB', 'document CCCC']);
+  expect(result.media.map(({ type, data }) => `${type} ${data}`)).toEqual([
+    'image AAAA',
+    'audio BBBB',
+    'document CCCC',
+  ]);
   expect(result.text).toMatch(/^{"total":2}\nNotes\n\[x:c is 3 bytes of application\/zip.*\n.*"x:d"/);
 });
 
 test('names that providers reject are mapped, and calls go out under the real name', async () => {
   const url = await serve(named('files/read', '2fa', 'a.b', 'a_b', 'x'.repeat(100)));
   const { names, results } = await play({ url }, calling('files_read'), calling('a_b'));
-  expect(names).toEqual(['files_read', '_2fa', expect.stringMatching(/^a_b_\w{8}$/), 'a_b', expect.stringMatching(/^\w{64}$/)]);
+  expect(names).toEqual([
+    'files_read',
+    '_2fa',
+    expect.stringMatching(/^a_b_\w{8}$/),
+    'a_b',
+    expect.stringMatching(/^\w{64}$/),
+  ]);
   expect(results).toMatchObject([{ text: 'ran files/read' }, { text: 'ran a_b' }]);
 });
 
@@ -101,8 +124,17 @@ test('mapped names are valid, distinct and the same in any order', () => {
 
 test('a clash between servers is a startup problem, which a prefix or a filter settles', async () => {
   const url = await serve(named('find', 'drop'));
-  expect((await problemsOf(moduleOf({ url }, { url }), { model: mockModel([]) }))[0]).toMatch(/two tools are named "find".*prefix/);
-  expect((await play([{ url, only: ['find'] }, { url, prefix: 'b_', except: ['find'] }])).names).toEqual(['find', 'b_drop']);
+  expect((await problemsOf(moduleOf({ url }, { url }), { model: mockModel([]) }))[0]).toMatch(
+    /two tools are named "find".*prefix/,
+  );
+  expect(
+    (
+      await play([
+        { url, only: ['find'] },
+        { url, prefix: 'b_', except: ['find'] },
+      ])
+    ).names,
+  ).toEqual(['find', 'b_drop']);
 });
 
 test('a misspelt name in an option is a startup problem', async () => {
@@ -111,20 +143,28 @@ test('a misspelt name in an option is a startup problem', async () => {
   expect(problem).toMatch(/"approval" names dorp.*find, drop/);
 });
 
-test.each([[['drop']], [true], [({ annotations }) => !annotations.readOnlyHint]])('with approval %p a call waits', async (approval) => {
-  const call = jest.fn(() => text('Dropped'));
-  const app = await boot(moduleOf({ url: await serve(named('drop'), call), approval }), { model: mockModel([calling('drop'), 'Done']) });
-  const run = await app.agent('user').start('Go');
-  const { pending } = await run.outcome();
-  expect(call).not.toHaveBeenCalled();
-  await run.answer(pending[0].id, { approved: true });
-  await run.outcome();
-  expect(call).toHaveBeenCalledTimes(1);
-});
+test.each([[['drop']], [true], [({ annotations }) => !annotations.readOnlyHint]])(
+  'with approval %p a call waits',
+  async (approval) => {
+    const call = jest.fn(() => text('Dropped'));
+    const app = await boot(moduleOf({ url: await serve(named('drop'), call), approval }), {
+      model: mockModel([calling('drop'), 'Done']),
+    });
+    const run = await app.agent('user').start('Go');
+    const { pending } = await run.outcome();
+    expect(call).not.toHaveBeenCalled();
+    await run.answer(pending[0].id, { approved: true });
+    await run.outcome();
+    expect(call).toHaveBeenCalledTimes(1);
+  },
+);
 
 test('a timeout reaches the server', async () => {
   const aborted = gate();
-  const url = await serve(named('hang'), (_, signal) => new Promise(() => signal.addEventListener('abort', aborted.open)));
+  const url = await serve(
+    named('hang'),
+    (_, signal) => new Promise(() => signal.addEventListener('abort', aborted.open)),
+  );
   const { results } = await play({ url, timeoutMs: 400 }, calling('hang'));
   expect(results[0].text).toContain('did not finish within 400 ms');
   await aborted.opened;
@@ -138,7 +178,10 @@ test('a forgotten session is opened again, and a call that may have run is not r
     if (request.method !== 'POST') return new Response(null, { status: 405 });
     const parsedBody = await request.json();
     if (parsedBody.method === 'initialize') {
-      transport = new WebStandardStreamableHTTPServerTransport({ sessionIdGenerator: () => `s${calls}`, enableJsonResponse: true });
+      transport = new WebStandardStreamableHTTPServerTransport({
+        sessionIdGenerator: () => `s${calls}`,
+        enableJsonResponse: true,
+      });
       await serverOf(named('pay'), call).connect(transport);
     }
     const turn = parsedBody.method === 'tools/call' && ++calls;
@@ -167,6 +210,9 @@ test('headers and tokens are sent, but follow no redirect to another origin', as
   expect(new Set(seen)).toEqual(new Set(['k1 Bearer t1']));
 });
 
-test.each([{}, { url: 'file:///x' }, { url: undefined }, { url: 'http://127.0.0.1', command: 'x' }])('%j is refused', (options) => {
-  expect(() => new McpTools(options)).toThrow(/either a "command"/);
-});
+test.each([{}, { url: 'file:///x' }, { url: undefined }, { url: 'http://127.0.0.1', command: 'x' }])(
+  '%j is refused',
+  (options) => {
+    expect(() => new McpTools(options)).toThrow(/either a "command"/);
+  },
+);

@@ -13,12 +13,25 @@ let count = 0;
 
 function setUp({ env, ...options } = {}) {
   const LOG = join(folder, String(count++));
-  const server = { command: process.execPath, args: [join(__dirname, 'plain-server.cjs')], env: { LOG, ...env }, ...options };
+  const server = {
+    command: process.execPath,
+    args: [join(__dirname, 'plain-server.cjs')],
+    env: { LOG, ...env },
+    ...options,
+  };
   @Agent({ tools: ['server'] })
   class User {}
   const log = () => readFileSync(LOG, 'utf8').trim().split('\n');
-  const alive = () => log().map(Number).filter((pid) => pid && isAlive(pid));
-  return { metadata: { providers: [{ provide: 'server', useFactory: () => new McpTools(server) }], agents: [User] }, User, log, alive };
+  const alive = () =>
+    log()
+      .map(Number)
+      .filter((pid) => pid && isAlive(pid));
+  return {
+    metadata: { providers: [{ provide: 'server', useFactory: () => new McpTools(server) }], agents: [User] },
+    User,
+    log,
+    alive,
+  };
 }
 
 function isAlive(pid) {
@@ -35,7 +48,10 @@ test('the child gets only the basics and what it was given, and ends with the ap
   const app = await boot(metadata, { model });
   await app.agent(User).run('Go');
   const names = Object.keys(JSON.parse(model.requests[1].lastText));
-  expect(names.filter((name) => !/^(HOME|LOGNAME|PATH|SHELL|TERM|USER|__CF.*)$/.test(name)).sort()).toEqual(['GIVEN', 'LOG']);
+  expect(names.filter((name) => !/^(HOME|LOGNAME|PATH|SHELL|TERM|USER|__CF.*)$/.test(name)).sort()).toEqual([
+    'GIVEN',
+    'LOG',
+  ]);
   expect(alive()).toHaveLength(1);
   await app.close();
   expect(alive()).toEqual([]);
@@ -77,11 +93,15 @@ test('a startup that fails for another reason leaves no child', async () => {
 
 test('a server that never answers is a startup problem, and is ended', async () => {
   const { metadata, alive } = setUp({ env: { MODE: 'mute' }, connectTimeoutMs: 100 });
-  expect(await problemsOf(metadata, { model: mockModel([]) })).toEqual([expect.stringMatching(/Could not connect.*timed out/)]);
+  expect(await problemsOf(metadata, { model: mockModel([]) })).toEqual([
+    expect.stringMatching(/Could not connect.*timed out/),
+  ]);
   expect(alive()).toEqual([]);
 });
 
 test('a command that does not exist is a startup problem', async () => {
   const { metadata } = setUp({ command: join(folder, 'missing') });
-  expect(await problemsOf(metadata, { model: mockModel([]) })).toEqual([expect.stringMatching(/Could not connect.*ENOENT/)]);
+  expect(await problemsOf(metadata, { model: mockModel([]) })).toEqual([
+    expect.stringMatching(/Could not connect.*ENOENT/),
+  ]);
 });

@@ -16,7 +16,9 @@ if (process.env.MODE === 'mute') setInterval(() => {}, 1000);
 else {
   const create = () => {
     const server = new Server({ name: 'plain', version: '1' }, { capabilities: { tools: {} } });
-    server.setRequestHandler('tools/list', () => ({ tools: Object.keys(tools).map((name) => ({ name, inputSchema: { type: 'object' } })) }));
+    server.setRequestHandler('tools/list', () => ({
+      tools: Object.keys(tools).map((name) => ({ name, inputSchema: { type: 'object' } })),
+    }));
     server.setRequestHandler('tools/call', ({ params }, { mcpReq }) => {
       note(params.name);
       return tools[params.name](mcpReq.signal);

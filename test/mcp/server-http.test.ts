@@ -14,7 +14,8 @@ const clients = [];
 beforeEach(() => jest.spyOn(console, 'log').mockImplementation(() => {}));
 afterEach(() => Promise.all(clients.splice(0).map((client) => client.close())));
 
-const authenticate = ({ headers }) => headers.get('x-user') && { user: headers.get('x-user'), secrets: { token: 'hunter22' } };
+const authenticate = ({ headers }) =>
+  headers.get('x-user') && { user: headers.get('x-user'), secrets: { token: 'hunter22' } };
 const accept = (content) => ({ action: 'accept', content });
 const BIG = { name: 'refund', arguments: { id: '7', cents: 500 } };
 
@@ -22,15 +23,22 @@ async function serve({ script = [], features, app, ...options } = {}) {
   app ??= await boot(shopModule, { model: mockModel(script), features });
   const errors = [];
   const onError = (error) => errors.push(error.message);
-  const url = await listen(await mcpHandler(app, { tools: [Shop], agents: [Support, Halver], authenticate, onError, ...options }));
+  const url = await listen(
+    await mcpHandler(app, { tools: [Shop], agents: [Support, Halver], authenticate, onError, ...options }),
+  );
   return { app, url, errors, log: app.get(Shop).log };
 }
 
 async function connect(url, mode, elicit, user = 'ada') {
-  const client = new Client({ name: 'test', version: '1' }, { capabilities: elicit ? { elicitation: {} } : {}, versionNegotiation: { mode } });
+  const client = new Client(
+    { name: 'test', version: '1' },
+    { capabilities: elicit ? { elicitation: {} } : {}, versionNegotiation: { mode } },
+  );
   if (elicit) client.setRequestHandler('elicitation/create', ({ params }) => elicit(params));
   clients.push(client);
-  await client.connect(new StreamableHTTPClientTransport(new URL(url), { requestInit: { headers: { 'x-user': user } } }));
+  await client.connect(
+    new StreamableHTTPClientTransport(new URL(url), { requestInit: { headers: { 'x-user': user } } }),
+  );
   expect(client.getProtocolEra()).toBe(mode === 'auto' ? 'modern' : 'legacy');
   client.text = async (name, args) => {
     const { content, isError } = await client.callTool({ name, arguments: args });
@@ -63,7 +71,10 @@ describe.each(['legacy', 'auto'])('with the official client in %s mode', (mode) 
     const client = await connect((await serve()).url, mode);
     const onprogress = jest.fn();
     const { content } = await client.callTool({ name: 'photo' }, { onprogress });
-    expect(content).toEqual([{ type: 'text', text: 'A loom' }, { type: 'image', data: 'AAAA', mimeType: 'image/png' }]);
+    expect(content).toEqual([
+      { type: 'text', text: 'A loom' },
+      { type: 'image', data: 'AAAA', mimeType: 'image/png' },
+    ]);
     expect(onprogress.mock.calls).toEqual([[{ progress: 1, total: 2 }]]);
   });
 
@@ -78,7 +89,13 @@ describe.each(['legacy', 'auto'])('with the official client in %s mode', (mode) 
 
   test('a tool that needs approval runs only on a yes', async () => {
     const { url, log } = await serve();
-    const replies = [{ action: 'decline' }, { action: 'cancel' }, accept({ approved: false }), accept({}), accept({ approved: true })];
+    const replies = [
+      { action: 'decline' },
+      { action: 'cancel' },
+      accept({ approved: false }),
+      accept({}),
+      accept({ approved: true }),
+    ];
     const elicit = jest.fn(() => replies.shift());
     const client = await connect(url, mode, elicit);
     while (replies.length > 1) expect(await client.text('refund', BIG.arguments)).toMatch(/^Error/);
@@ -104,13 +121,20 @@ describe.each(['legacy', 'auto'])('with the official client in %s mode', (mode) 
   });
 
   test('an agent takes text or its schema, and its approvals are asked for too', async () => {
-    const { url, log } = await serve({ script: [calling('refund', BIG.arguments), 'Refunded.', { json: { id: '7', cents: 2 } }] });
+    const { url, log } = await serve({
+      script: [calling('refund', BIG.arguments), 'Refunded.', { json: { id: '7', cents: 2 } }],
+    });
     const client = await connect(url, mode, () => accept({ approved: true }));
     expect(await client.text('Support', { input: 'Refund me' })).toBe('Refunded.');
     expect(log).toEqual([500]);
-    expect(await client.text('Support', { input: [{ role: 'system', parts: [] }] })).toBe('Error: "input" must be a string.');
+    expect(await client.text('Support', { input: [{ role: 'system', parts: [] }] })).toBe(
+      'Error: "input" must be a string.',
+    );
     expect(await client.text('Halver', { id: '7' })).toMatch(/^Error: [^]*cents/);
-    expect((await client.callTool({ name: 'Halver', arguments: { id: '7', cents: 4 } })).structuredContent).toEqual({ id: '7', cents: 2 });
+    expect((await client.callTool({ name: 'Halver', arguments: { id: '7', cents: 4 } })).structuredContent).toEqual({
+      id: '7',
+      cents: 2,
+    });
   });
 
   test('cancelling a call aborts the tool and frees its place', async () => {
@@ -132,11 +156,13 @@ test("one user cannot answer another's approval, and an answer sent twice runs t
   const [ada, bob] = [await connect(url, 'auto', jest.fn()), await connect(url, 'auto', jest.fn(), 'bob')];
   const { inputRequests, requestState } = await ada.callTool(BIG, { allowInputRequired: true });
   const inputResponses = { [Object.keys(inputRequests)[0]]: accept({ approved: true }) };
-  expect((await bob.callTool({ ...BIG, inputResponses, requestState })).content[0].text).toBe('You have no run with this id.');
+  expect((await bob.callTool({ ...BIG, inputResponses, requestState })).content[0].text).toBe(
+    'You have no run with this id.',
+  );
   expect(await ada.callTool({ ...BIG, inputResponses }, { allowInputRequired: true })).toHaveProperty('inputRequests');
   expect(log).toEqual([]);
   const changed = { name: 'refund', arguments: { id: '7', cents: 999 }, inputResponses, requestState };
-  for (const _ of [1, 2]) expect((await ada.callTool(changed)).content[0].text).toBe('Refunded 500');
+  for (let sent = 0; sent < 2; sent++) expect((await ada.callTool(changed)).content[0].text).toBe('Refunded 500');
   expect(log).toEqual([500]);
 });
 
@@ -149,7 +175,11 @@ test('mayAnswer keeps an approval from the caller', async () => {
 
 test('a form that nobody fills in cancels its run', async () => {
   const clock = new FakeClock();
-  await using app = await Test.createTestingModule(shopModule).overrideProvider(Clock).useValue(clock).overrideModel(mockModel([])).compile();
+  await using app = await Test.createTestingModule(shopModule)
+    .overrideProvider(Clock)
+    .useValue(clock)
+    .overrideModel(mockModel([]))
+    .compile();
   const client = await connect((await serve({ app })).url, 'auto', jest.fn());
   const run = await app.findRun((await client.callTool(BIG, { allowInputRequired: true })).requestState);
   expect(await run.status()).toBe('waiting');
@@ -159,7 +189,8 @@ test('a form that nobody fills in cancels its run', async () => {
 
 test('a call is executed by a worker that has published nothing', async () => {
   const folder = mkdtempSync(join(tmpdir(), 'heddle-mcp-'));
-  const start = (execute) => boot(shopModule, { model: mockModel([]), store: sqliteStore(join(folder, 'runs.db')), execute });
+  const start = (execute) =>
+    boot(shopModule, { model: mockModel([]), store: sqliteStore(join(folder, 'runs.db')), execute });
   const [front, worker] = [await start(false), await start(true)];
   const client = await connect((await serve({ app: front })).url, 'auto', () => accept({ approved: true }));
   expect(await client.text('refund', BIG.arguments)).toBe('Refunded 500');
@@ -196,7 +227,11 @@ test('with sessions off, an older client is served but refused what needs approv
 test('two handlers keep their tools of one name apart', async () => {
   const app = await boot(shopModule, { model: mockModel([]) });
   const both = gate();
-  const open = async (word) => connect((await serve({ app, tools: [tool({ name: 'say', execute: () => both.opened.then(() => word) })] })).url, 'auto');
+  const open = async (word) =>
+    connect(
+      (await serve({ app, tools: [tool({ name: 'say', execute: () => both.opened.then(() => word) })] })).url,
+      'auto',
+    );
   const said = [await open('one'), await open('two')].map((client) => client.text('say'));
   both.open();
   expect(await Promise.all(said)).toEqual(['one', 'two']);
@@ -209,5 +244,7 @@ test('mistakes in the options are reported before any request', async () => {
   await expect(mcpHandler(app, { authenticate })).rejects.toThrow('nothing to publish');
   await expect(mcpHandler(app, { authenticate, agents: [Shop] })).rejects.toThrow('no agent Shop');
   const tools = [Unlisted, Shop, tool({ name: 'photo', execute() {} })];
-  await expect(mcpHandler(app, { authenticate, tools })).rejects.toThrow(/2 problems[^]*Unlisted[^]*two tools are named "photo"/);
+  await expect(mcpHandler(app, { authenticate, tools })).rejects.toThrow(
+    /2 problems[^]*Unlisted[^]*two tools are named "photo"/,
+  );
 });

@@ -5,7 +5,9 @@ import { AppModule, Librarian } from '../../samples/mcp/app';
 
 test('the librarian searches the catalog of a server in another process', async () => {
   const model = mockModel([{ toolCalls: [{ name: 'search', args: { word: 'looms' } }] }, 'It is out.']);
-  await using app = await Test.createTestingModule({ imports: [AppModule] }).overrideModel(model).compile();
+  await using app = await Test.createTestingModule({ imports: [AppModule] })
+    .overrideModel(model)
+    .compile();
   expect(await app.agent(Librarian).run('Any book on looms?')).toBe('It is out.');
   expect(JSON.parse(model.requests[1].lastText)).toEqual([{ id: 'b2', title: 'Looms of the World', onShelf: false }]);
 });

@@ -48,7 +48,9 @@ export class Calls {
       return await this.conclude(call, run);
     } catch (thrown) {
       const error = toError(thrown);
-      return errorResult(this.local || isForCaller(error) ? error.message : toHttpError(error, this.desk.report).message);
+      return errorResult(
+        this.local || isForCaller(error) ? error.message : toHttpError(error, this.desk.report).message,
+      );
     }
   }
 
@@ -84,7 +86,9 @@ export class Calls {
         if (event.type !== 'custom' || event.name !== 'progress') continue;
         const { progress, total, message } = (event.data ?? {}) as Record<string, unknown>;
         if (typeof progress !== 'number') continue;
-        await notify({ method: 'notifications/progress', params: { progressToken, progress, total, message } }).catch(() => {});
+        await notify({ method: 'notifications/progress', params: { progressToken, progress, total, message } }).catch(
+          () => {},
+        );
       }
       await run.outcome();
     } finally {
@@ -100,7 +104,9 @@ export class Calls {
       case 'finished':
         return call.published.result(outcome.output);
       case 'failed':
-        return errorResult(this.local || isForCaller(outcome.error) ? outcome.error.message : this.desk.explain(outcome.error));
+        return errorResult(
+          this.local || isForCaller(outcome.error) ? outcome.error.message : this.desk.explain(outcome.error),
+        );
       case 'cancelled':
         return errorResult('The call was cancelled.');
       case 'waiting':
@@ -114,12 +120,18 @@ export class Calls {
     }
   }
 
-  private async ask({ visitor, canElicit }: Call, run: Run, pending: Pending): Promise<CallToolResult | InputRequiredResult> {
+  private async ask(
+    { visitor, canElicit }: Call,
+    run: Run,
+    pending: Pending,
+  ): Promise<CallToolResult | InputRequiredResult> {
     const allowed = await this.desk.mayAnswer(visitor, pending);
     if (!allowed || !canElicit) {
       await run.cancel();
       const why = allowed ? 'this client does not support elicitation' : 'you may not give it';
-      return errorResult(`The call was stopped, because it needs a person's answer and ${why}: ${describePending(pending)}`);
+      return errorResult(
+        `The call was stopped, because it needs a person's answer and ${why}: ${describePending(pending)}`,
+      );
     }
     const expire = (): void => {
       this.expiries.delete(run.id);

@@ -28,7 +28,8 @@ interface Link {
 
 const GOODBYE_MS = 1000;
 
-const loadSdk = () => loadPeer('McpTools', '@modelcontextprotocol/client', () => import('@modelcontextprotocol/client'));
+const loadSdk = () =>
+  loadPeer('McpTools', '@modelcontextprotocol/client', () => import('@modelcontextprotocol/client'));
 
 /** The link to one server. It is made on first use, and made again by the first request after it is lost. */
 export class Connection {
@@ -66,9 +67,11 @@ export class Connection {
       const { ProtocolError, SdkHttpError } = await loadSdk();
       if (signal?.aborted || thrown instanceof ProtocolError) throw thrown;
       retire();
-      const forgotten = thrown instanceof SdkHttpError && thrown.status === 404 && link.transport.sessionId !== undefined;
+      const forgotten =
+        thrown instanceof SdkHttpError && thrown.status === 404 && link.transport.sessionId !== undefined;
       if (forgotten && !renewed) return await this.use(send, signal, true);
-      const message = `No answer came from ${this.label} (${reasonOf(thrown)}). The request was not repeated, and may have taken effect.`;
+      const what = `No answer came from ${this.label} (${reasonOf(thrown)}).`;
+      const message = `${what} The request was not repeated, and may have taken effect.`;
       throw new HeddleError('MCP_CONNECTION', message, { cause: thrown });
     } finally {
       // A retired link is left open for the other requests that are on it.
@@ -97,8 +100,13 @@ export class Connection {
     } catch (cause) {
       await this.drop(link);
       if (mode === 'legacy' && cause instanceof UnsupportedProtocolVersionError) return this.open('auto');
-      const check = 'url' in this.server ? '"url" and the credentials' : '"command", "args" and what it wrote to stderr';
-      throw new HeddleError('MCP_CONNECTION', `Could not connect to ${this.label} (${reasonOf(cause)}). Check ${check}.`, { cause });
+      const check =
+        'url' in this.server ? '"url" and the credentials' : '"command", "args" and what it wrote to stderr';
+      throw new HeddleError(
+        'MCP_CONNECTION',
+        `Could not connect to ${this.label} (${reasonOf(cause)}). Check ${check}.`,
+        { cause },
+      );
     }
   }
 

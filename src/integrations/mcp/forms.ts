@@ -35,11 +35,15 @@ export function answerIn(content: Record<string, unknown> = {}, { schema }: Pend
 function questionForm(schema: JsonSchema): Form {
   if (isFlat(schema)) return { type: 'object', properties: schema.properties, required: schema.required } as Form;
   const answer = isField(schema) ? schema : { type: 'string', description: `JSON that fits ${JSON.stringify(schema)}` };
-  return { type: 'object', properties: { answer }, required: ['answer'] } as Form;
+  return { type: 'object', properties: { answer: answer as Form['properties'][string] }, required: ['answer'] };
 }
 
 function isFlat({ type, properties }: JsonSchema): boolean {
-  return type === 'object' && properties !== undefined && Object.values(properties as Record<string, JsonSchema>).every(isField);
+  return (
+    type === 'object' &&
+    properties !== undefined &&
+    Object.values(properties as Record<string, JsonSchema>).every(isField)
+  );
 }
 
 function isField({ type, format }: JsonSchema): boolean {

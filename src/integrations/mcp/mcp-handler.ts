@@ -12,7 +12,7 @@ import { Sessions } from './sessions';
 export interface McpHttpOptions extends McpServerOptions, ServingOptions {
   /** The host names of the web pages that may call. By default only this machine's. */
   readonly allowedOrigins?: readonly string[];
-  /** With `false` any process can serve any request, but clients on the 2025 protocol can neither approve nor cancel. */
+  /** With `false` any process can serve any request, but 2025 clients can neither approve nor cancel. */
   readonly sessions?: boolean;
 }
 
@@ -21,7 +21,12 @@ export async function mcpHandler(app: HeddleApp, options: McpHttpOptions): Promi
   const identify = authenticator(options?.authenticate, 'mcpHandler');
   const sdk = await loadServerSdk();
   const desk = new Desk(app, options);
-  const factory = await serverFactory(desk, options, 'mcpHandler', ({ http }) => http!.authInfo!.extra!.caller as Caller);
+  const factory = await serverFactory(
+    desk,
+    options,
+    'mcpHandler',
+    ({ http }) => http!.authInfo!.extra!.caller as Caller,
+  );
   const stateless = sdk.createMcpHandler(factory);
   const sessions = options.sessions === false ? undefined : new Sessions(factory);
   const origins = [...(options.allowedOrigins ?? sdk.localhostAllowedOrigins())];
@@ -32,11 +37,13 @@ export async function mcpHandler(app: HeddleApp, options: McpHttpOptions): Promi
       if (refusal) return refusal;
       const caller = await identify(request);
       // The server has nothing to say unasked, and an open stream would keep the process from closing.
-      if (request.method !== 'POST' && request.method !== 'DELETE') return new Response(null, { status: 405, headers: { allow: 'POST, DELETE' } });
+      if (request.method !== 'POST' && request.method !== 'DELETE')
+        return new Response(null, { status: 405, headers: { allow: 'POST, DELETE' } });
       const parsedBody = request.method === 'POST' ? ((await readJson(request, desk.limits)) ?? {}) : undefined;
       app.runner.assertOpen();
       const given = { parsedBody, authInfo: { token: '', clientId: caller.user, scopes: [], extra: { caller } } };
-      if (sessions && (await sdk.isLegacyRequest(request, parsedBody))) return await sessions.handle(request, caller.user, given);
+      if (sessions && (await sdk.isLegacyRequest(request, parsedBody)))
+        return await sessions.handle(request, caller.user, given);
       return await stateless.fetch(request, given);
     } catch (error) {
       return rpcRefusal(toHttpError(error, desk.report));

@@ -48,8 +48,15 @@ export class McpTools implements ToolProvider, OnModuleDestroy {
 
   constructor(options: McpToolsOptions) {
     const { url, command } = (options ?? {}) as Partial<StdioServer & HttpServer>;
-    if (url === undefined ? !command || 'url' in options : command !== undefined || !/^https?:/.test(String(url)) || !URL.canParse(String(url))) {
-      throw new HeddleError('INVALID_VALUE', 'McpTools needs either a "command" to start or the http(s) "url" of a server.');
+    if (
+      url === undefined
+        ? !command || 'url' in options
+        : command !== undefined || !/^https?:/.test(String(url)) || !URL.canParse(String(url))
+    ) {
+      throw new HeddleError(
+        'INVALID_VALUE',
+        'McpTools needs either a "command" to start or the http(s) "url" of a server.',
+      );
     }
     this.#options = options;
     this.#connection = new Connection(options, options.connectTimeoutMs ?? TIMEOUT_MS);
@@ -88,14 +95,22 @@ export class McpTools implements ToolProvider, OnModuleDestroy {
       name,
       description: remote.description ?? remote.title,
       parameters: remote.inputSchema,
-      approval: typeof approval === 'function' ? (args, ctx) => approval({ name: remote.name, args, annotations }, ctx) : applies(approval),
+      approval:
+        typeof approval === 'function'
+          ? (args, ctx) => approval({ name: remote.name, args, annotations }, ctx)
+          : applies(approval),
       approvalTimeoutMs,
       idempotent: applies(idempotent),
       maxResultLength,
       timeoutMs,
       execute: async (args, { signal }) => {
         const options = { signal, timeout: NO_TIMEOUT, toolDefinition: remote };
-        return readResult(await this.#connection.use((client) => client.callTool({ name: remote.name, arguments: args }, options), signal));
+        return readResult(
+          await this.#connection.use(
+            (client) => client.callTool({ name: remote.name, arguments: args }, options),
+            signal,
+          ),
+        );
       },
     });
     return { ...made, where: `${name} of ${this.#connection.label}` };
@@ -109,7 +124,10 @@ async function listAll(client: Client, timeout: number): Promise<Map<string, Too
   let cursor: string | undefined;
   while (client.getServerCapabilities()?.tools && !seen.has(cursor)) {
     if (seen.add(cursor).size > MAX_PAGES) throw new Error(`its list of tools does not end within ${MAX_PAGES} pages`);
-    const page = await client.request({ method: 'tools/list', params: cursor === undefined ? {} : { cursor } }, { timeout });
+    const page = await client.request(
+      { method: 'tools/list', params: cursor === undefined ? {} : { cursor } },
+      { timeout },
+    );
     for (const remote of page.tools) all.set(remote.name, remote);
     cursor = page.nextCursor;
   }

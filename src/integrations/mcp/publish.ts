@@ -30,14 +30,25 @@ export interface Published {
 }
 
 /** Checks what is listed, and gives it by tool name. */
-export async function publish(app: HeddleApp, options: McpServerOptions, where: string): Promise<Map<string, Published>> {
+export async function publish(
+  app: HeddleApp,
+  options: McpServerOptions,
+  where: string,
+): Promise<Map<string, Published>> {
   const { tools = [], agents = [] } = options ?? {};
   if (tools.length + agents.length === 0) {
-    throw new HeddleError('MISUSE', `${where} has nothing to publish. List providers in "tools", or agents in "agents".`);
+    throw new HeddleError(
+      'MISUSE',
+      `${where} has nothing to publish. List providers in "tools", or agents in "agents".`,
+    );
   }
+  // Under Nest, the app may not have been assembled yet.
+  await app.runner.host?.ready();
   for (const type of agents) app.agent(type);
   const resolved = await app.toolAgents.resolve([...tools, ...agents], where);
-  return new Map(resolved.map((tool) => [tool.spec.name, agentBehind.has(tool) ? publishAgent(app, tool) : publishTool(app, tool)]));
+  return new Map(
+    resolved.map((tool) => [tool.spec.name, agentBehind.has(tool) ? publishAgent(app, tool) : publishTool(app, tool)]),
+  );
 }
 
 function publishTool(app: HeddleApp, tool: RuntimeTool): Published {
@@ -63,7 +74,10 @@ function publishAgent(app: HeddleApp, tool: RuntimeTool): Published {
     result(value) {
       const rendered = renderResult(value);
       const structured = outputSchema && !rendered.isError;
-      return { ...writeResult(rendered), ...(structured && { structuredContent: JSON.parse(rendered.text) as Arguments }) };
+      return {
+        ...writeResult(rendered),
+        ...(structured && { structuredContent: JSON.parse(rendered.text) as Arguments }),
+      };
     },
   };
 }

@@ -1,12 +1,14 @@
 import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/client';
 import { HeddleError } from '../../errors/heddle-error';
-import { audio, file, image, isMedia } from '../../llm/media';
+import { isMedia } from '../../llm/media';
 import type { MediaPart } from '../../llm/message';
+import { readBytes } from '../serving/read-bytes';
 
 /** What a server's result is as the return value of a tool. One that is flagged `isError` is thrown. */
 export function readResult({ content = [], structuredContent, isError }: CallToolResult): unknown {
   const items = content.map(readBlock);
-  if (structuredContent !== undefined && !content.some(({ type }) => type === 'text')) items.unshift(JSON.stringify(structuredContent));
+  if (structuredContent !== undefined && !content.some(({ type }) => type === 'text'))
+    items.unshift(JSON.stringify(structuredContent));
   const text = items.filter((item) => typeof item === 'string').join('\n');
   if (isError) throw new HeddleError('MCP_TOOL', text || 'The server gave no reason.');
   if (items.some(isMedia)) return items;
@@ -28,12 +30,4 @@ function readBlock(block: ContentBlock): string | MediaPart {
       // A link stays text, because a provider would fetch a media URL.
       return JSON.stringify(block);
   }
-}
-
-function readBytes(data: string, mediaType = 'application/octet-stream', name: string): string | MediaPart {
-  if (mediaType.startsWith('text/') || /[/+](json|xml)$/.test(mediaType)) return Buffer.from(data, 'base64').toString();
-  if (mediaType.startsWith('image/')) return image({ data, mediaType });
-  if (mediaType.startsWith('audio/')) return audio({ data, mediaType });
-  if (mediaType === 'application/pdf') return file({ data, mediaType });
-  return `[${name} is ${Buffer.byteLength(data, 'base64')} bytes of ${mediaType}, which a model cannot read.]`;
 }

@@ -7,10 +7,13 @@ import { serverFactory } from './server-factory';
 export interface McpStdioOptions extends McpServerOptions, Visitor {}
 
 /**
- * Serves over stdin and stdout until the client leaves, and then closes the app. Whatever else is written to stdout goes
- * to stderr. Pass a function that creates the app if its startup prints.
+ * Serves over stdin and stdout until the client leaves, and then closes the app. Whatever else is written to stdout
+ * goes to stderr. Pass a function that creates the app if its startup prints.
  */
-export async function serveMcpStdio(app: HeddleApp | (() => Promise<HeddleApp>), options: McpStdioOptions): Promise<void> {
+export async function serveMcpStdio(
+  app: HeddleApp | (() => Promise<HeddleApp>),
+  options: McpStdioOptions,
+): Promise<void> {
   const protocol = takeStdout();
   const started = typeof app === 'function' ? await app() : app;
   try {

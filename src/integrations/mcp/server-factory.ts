@@ -27,9 +27,15 @@ export async function serverFactory(
     server.setRequestHandler('tools/list', () => ({ tools }));
     server.setRequestHandler('tools/call', ({ params }, context) => {
       const published = all.get(params.name);
-      if (!published) throw new sdk.ProtocolError(sdk.INVALID_PARAMS, `There is no tool named ${JSON.stringify(params.name.slice(0, 100))}.`);
+      if (!published)
+        throw new sdk.ProtocolError(
+          sdk.INVALID_PARAMS,
+          `There is no tool named ${JSON.stringify(params.name.slice(0, 100))}.`,
+        );
       const request = context.mcpReq;
-      const declared = (request.envelope as Record<string, ClientCapabilities> | undefined)?.[sdk.CLIENT_CAPABILITIES_META_KEY];
+      const declared = (request.envelope as Record<string, ClientCapabilities> | undefined)?.[
+        sdk.CLIENT_CAPABILITIES_META_KEY
+      ];
       const { elicitation } = declared ?? server.getClientCapabilities() ?? {};
       const canElicit = elicitation !== undefined && (elicitation.form !== undefined || elicitation.url === undefined);
       return calls.serve({ published, args: params.arguments ?? {}, visitor: visitorOf(context), request, canElicit });

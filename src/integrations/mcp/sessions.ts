@@ -1,5 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import type { McpHandlerRequestOptions, Server, WebStandardStreamableHTTPServerTransport as Transport } from '@modelcontextprotocol/server';
+import type {
+  McpHandlerRequestOptions,
+  Server,
+  WebStandardStreamableHTTPServerTransport as Transport,
+} from '@modelcontextprotocol/server';
 import { HttpError } from '../http/http-error';
 import { loadServerSdk } from './server-factory';
 
@@ -24,7 +28,8 @@ export class Sessions {
     const id = request.headers.get('mcp-session-id');
     if (id === null) return (await this.open(user)).handleRequest(request, options);
     const session = this.byId.get(id);
-    if (session?.user !== user) throw new HttpError(404, 'NO_SESSION', 'You have no session with this id. Initialize again.');
+    if (session?.user !== user)
+      throw new HttpError(404, 'NO_SESSION', 'You have no session with this id. Initialize again.');
     this.byId.delete(id);
     this.byId.set(id, session);
     session.idle.refresh();
@@ -53,7 +58,9 @@ export class Sessions {
   }
 
   private end(id: string): void {
-    this.forget(id)?.transport.close().catch(() => {});
+    this.forget(id)
+      ?.transport.close()
+      .catch(() => {});
   }
 
   private forget(id: string): Session | undefined {

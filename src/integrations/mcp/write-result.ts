@@ -6,7 +6,11 @@ export function errorResult(text: string): CallToolResult {
 }
 
 /** A tool's result as MCP content. */
-export function writeResult({ text, media = [], isError }: Pick<ToolResult, 'text' | 'media'> & { isError?: boolean }): CallToolResult {
+export function writeResult({
+  text,
+  media = [],
+  isError,
+}: Pick<ToolResult, 'text' | 'media'> & { isError?: boolean }): CallToolResult {
   const words: ContentBlock[] = text || media.length === 0 ? [{ type: 'text', text }] : [];
   return { content: [...words, ...media.map(writeMedia)], ...(isError && { isError }) };
 }

@@ -36,7 +36,9 @@ export class Desk {
   }
 
   readonly report = (error: Error): void => {
-    Promise.resolve(error).then(this.options.onError ?? logError).catch(logError);
+    Promise.resolve(error)
+      .then(this.options.onError ?? logError)
+      .catch(logError);
   };
 
   start({ user, secrets }: Visitor, agentId: string, input: unknown, sessionId: string): Promise<Run> {
@@ -45,7 +47,12 @@ export class Desk {
   }
 
   /** Nothing for a run that is not this user's, of this agent, in a session of this protocol. */
-  async find({ user }: Visitor, agentId: string, runId: unknown, sessionPrefix: string): Promise<RunRecord | undefined> {
+  async find(
+    { user }: Visitor,
+    agentId: string,
+    runId: unknown,
+    sessionPrefix: string,
+  ): Promise<RunRecord | undefined> {
     if (typeof runId !== 'string' || !/^[\w-]{1,64}$/.test(runId)) return undefined;
     const run = await this.app.runner.store.get(runId);
     return run?.agent === agentId && run.user === user && run.sessionId.startsWith(sessionPrefix) ? run : undefined;
