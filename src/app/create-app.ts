@@ -16,6 +16,7 @@ import { assembleAgent } from './assemble-agent';
 import { Assembly } from './assembly';
 import { attachFeatures } from './attach-features';
 import { Container } from './container/container';
+import { drainOnSigterm } from './drain-on-sigterm';
 import { FeatureSet } from './feature-set';
 import { HeddleApp } from './heddle-app';
 import type { BootHooks, HeddleOptions } from './options';
@@ -90,6 +91,7 @@ export async function createApp(root: Class | DynamicModule, options: HeddleOpti
     await runner.store.open(runner.environment.clock);
     await assembly.container.init();
     await runner.start();
+    if (runner.store.durable) drainOnSigterm(app);
     return app;
   } catch (error) {
     await app.close({ timeoutMs: 0 }).catch(() => {});

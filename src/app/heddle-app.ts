@@ -1,3 +1,4 @@
+import { clearTimeout, setTimeout } from 'node:timers';
 import type { Token } from '../decorators/module';
 import type { RunRecord } from '../journal/run-record';
 import type { RunFilter } from '../journal/store';
@@ -11,7 +12,11 @@ import { readConversation, readTranscript } from '../runtime/runs/session-messag
 import type { Class } from '../schema/schema';
 import { graphBehind } from '../strategies/graph/run-graph';
 import type { Assembly } from './assembly';
+import { forgetSigterm } from './drain-on-sigterm';
 import type { ToolAgents } from './tool-agents';
+
+/** How long closing waits for asynchronous listeners. */
+const LISTENERS_MS = 30_000;
 
 /** A run in a list. `app.findRun(id)` gives its handle. */
 export type RunSummary = Pick<RunRecord, 'id' | 'sessionId' | 'agent' | 'user' | 'status' | 'createdAt' | 'updatedAt'>;
@@ -87,10 +92,13 @@ export class HeddleApp {
   }
 
   async #close(timeoutMs: number | undefined): Promise<void> {
+    const deadline = performance.now() + (timeoutMs ?? Infinity);
     try {
       await this.runner.close(timeoutMs);
-      await Promise.all([...this.assembly.agents.values(), ...this.toolAgents.all()].map((agent) => agent.listeners.finished()));
+      const heard = Promise.all([...this.assembly.agents.values(), ...this.toolAgents.all()].map((agent) => agent.listeners.finished()));
+      await within(heard, Math.min(deadline - performance.now(), LISTENERS_MS));
     } finally {
+      forgetSigterm(this);
       await this.assembly.container.destroy().finally(() => this.runner.store.close());
     }
   }
@@ -99,4 +107,11 @@ export class HeddleApp {
     if (this.runner.store.durable) this.runner.assertOpen();
     return this.runner.store;
   }
+}
+
+function within(work: Promise<unknown>, ms: number): Promise<unknown> {
+  return new Promise((resolve) => {
+    const timer = setTimeout(resolve, Math.max(ms, 0));
+    void work.then(resolve).then(() => clearTimeout(timer));
+  });
 }

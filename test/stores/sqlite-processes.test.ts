@@ -139,3 +139,13 @@ scenario('a full disk is a clear error, and the run goes on when there is room',
   expect((await (await app.findRun(id)).outcome()).status).toBe('finished');
   expect(site.ledger.effects()).toEqual(['paid']);
 });
+
+scenario('SIGTERM drains a program that has no handler of its own', async (site) => {
+  const owner = site.spawn({ once: 'hold pay' });
+  await site.noted('holding');
+  owner.signal('SIGTERM');
+  await setTimeout(200);
+  site.ledger.openGate();
+
+  expect(await owner.exited).toEqual({ code: 143, output: 'held, paid' });
+});
