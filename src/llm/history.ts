@@ -4,7 +4,8 @@ import { type Message, type Part, type ToolCall, toolCallsOf, type ToolResult } 
 interface OpenTurn {
   readonly message: Message;
   readonly calls: readonly ToolCall[];
-  readonly results: Map<string, ToolResult>;
+  /** Has a key for each call from the start. */
+  readonly results: Map<string, ToolResult | undefined>;
   /** Messages that came while the calls were open. They go after the results. */
   readonly deferred: Message[];
   /** The results as one message, kept so that its identity lasts from the request to the history. */
@@ -41,7 +42,7 @@ export class History {
     } else if (message.role === 'assistant') {
       this.settle();
       const calls = toolCallsOf(message);
-      if (calls.length > 0) this.open = { message, calls, results: new Map(), deferred: [] };
+      if (calls.length > 0) this.open = openTurn(message, calls);
       else this.settled.push(message);
     } else {
       (this.open?.deferred ?? this.settled).push(message);
@@ -51,7 +52,7 @@ export class History {
   /** Sets the result of an open call. Returns false if there is no such call. */
   answer(result: ToolResult): boolean {
     const { open } = this;
-    if (!open?.calls.some((call) => call.id === result.id)) return false;
+    if (!open?.results.has(result.id)) return false;
     open.results.set(result.id, result);
     open.answer = undefined;
     return true;
@@ -93,6 +94,12 @@ export class History {
     if (this.open) for (const message of close(this.open)) this.settled.push(message);
     this.open = undefined;
   }
+}
+
+function openTurn(message: Message, calls: readonly ToolCall[]): OpenTurn {
+  const results: OpenTurn['results'] = new Map();
+  for (const { id } of calls) results.set(id, undefined);
+  return { message, calls, results, deferred: [], answer: undefined };
 }
 
 function copy(turn: OpenTurn): OpenTurn {

@@ -44,7 +44,8 @@ function executeTool(scope: Scope, call: ToolCall, turn: Turn): Promise<ToolResu
   let announce: ((step: Scope, result: ToolResult) => void) | undefined;
 
   const attempt = async (step: Scope): Promise<Rendered> => {
-    let checked = await checkCall(step.frame.tools, call);
+    let checked = checkCall(step.frame.tools, call);
+    if ('then' in checked) checked = await checked;
     let approved = call;
     if (checked.refusal === undefined && (checked.tool.approval || step.replay)) {
       const verdict = await approve(step, checked.tool, call, checked.args, turn);

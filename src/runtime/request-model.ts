@@ -139,10 +139,8 @@ function buildRequest(model: Model, step: Scope, input: readonly Message[], opti
     throw misuse(`${frame.agent.id} asked the model to call ${forced ?? 'a tool'}, which it cannot. ${frame.tools.describe()} Add it to "tools".`);
   }
 
-  let messages = mode === 'none' ? input : undefined;
-  const { settled } = step.history;
-  const { length } = settled;
-  const tail = messages ?? step.history.preview(input);
+  const { history, signal } = step;
+  // No getters here: V8 keeps an object that has its own, and all that they reach, until a full collection.
   return {
     ...frame.params,
     ...params,
@@ -153,18 +151,14 @@ function buildRequest(model: Model, step: Scope, input: readonly Message[], opti
     aside: mode || step.tool ? true : undefined,
     answerTool: answer?.tool,
     mask: mask && { hide: (json) => mask.hideJson(json), reveal: (json) => mask.revealJson(json) },
-    // Both are made when first read: a step costs the same however long the history is.
-    get messages() {
-      return (messages ??= frame.prompt.concat(length === settled.length ? settled : settled.slice(0, length), tail));
-    },
-    get signal() {
-      return step.signal;
-    },
+    messages: mode === 'none' ? input : frame.prompt.concat(history.settled, history.preview(input)),
+    signal,
   };
 }
 
 /** Results find their calls by id, and some servers send none or the same one twice. */
 export function withDistinctIds(parts: readonly Part[], key: string): readonly Part[] {
+  if (parts.length === 1 && (parts[0].type !== 'toolCall' || parts[0].id)) return [parts[0]];
   const seen = new Set<string>();
   return parts.map((part, index) => {
     if (part.type !== 'toolCall') return part;

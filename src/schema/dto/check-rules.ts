@@ -15,9 +15,10 @@ export function checkRules(field: Field, instance: Fields, reading: Reading): vo
     if (field.presence !== 'optional') reading.fail('required', 'is required', pathOf(field, reading));
     return;
   }
+  const targetName = instance.constructor.name;
   for (const rule of field.rules) {
     const { validateIf, constraints } = rule.validation;
-    const args = { targetName: instance.constructor.name, property: field.key, object: instance, value, constraints };
+    const args = { targetName, property: field.key, object: instance, value, constraints };
     try {
       if (validateIf && !validateIf(instance, value)) continue;
       const verdict = judge(rule, args);
