@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import { tools } from '../script.cjs';
 
-const WARM_UP_MS = 2000;
+const WARM_UP_MS = 3000;
 const SAMPLE_MS = 400;
 const SAMPLES = 5;
 /** A cell whose one run takes longer than this gets three samples. */

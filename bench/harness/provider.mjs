@@ -1,4 +1,5 @@
 // A model provider on loopback. It lives in the runner's process, so no cell is charged for its CPU time.
+import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
@@ -16,7 +17,7 @@ function completion(last) {
   const calls = call && [{ id: call.id, type: 'function', function: { name: call.name, arguments: call.json } }];
   const message = { role: 'assistant', content: text, tool_calls: calls };
   const choices = [{ index: 0, message, finish_reason: call ? 'tool_calls' : 'stop' }];
-  return { ...HEAD, object: 'chat.completion', choices, usage: USAGE };
+  return { ...HEAD, id: randomUUID(), object: 'chat.completion', choices, usage: USAGE };
 }
 
 function* chatEvents(words) {
