@@ -11,6 +11,8 @@ export interface ModelCall extends ModelRequest {
   readonly aside?: true;
   /** The arguments of a call to this tool are a structured answer. */
   readonly answerTool?: string;
+  /** Push work here that is to be done only if the reply gets past every feature. */
+  readonly whenAccepted: (() => unknown)[];
 }
 
 /** An agent as a feature sees it at startup. */

@@ -98,6 +98,7 @@ async function exchangeWith(model: Model, step: Scope, input: readonly Message[]
     deltas?.start();
     const response = await through(frame.agent.wrapModel, request, step.ctx, send);
     if (!Array.isArray(response?.parts)) throw new ModelError('badResponse', `${model.provider}/${model.id} returned no parts.`);
+    for (const work of request.whenAccepted) await work();
     const parts = withDistinctIds(response.parts, step.key);
     deltas?.complete(parts);
     return {
@@ -150,6 +151,7 @@ function buildRequest(model: Model, step: Scope, input: readonly Message[], opti
     onDelta: deltas?.push,
     aside: mode || step.tool ? true : undefined,
     answerTool: answer?.tool,
+    whenAccepted: [],
     mask: mask && { hide: (json) => mask.hideJson(json), reveal: (json) => mask.revealJson(json) },
     messages: mode === 'none' ? input : frame.prompt.concat(history.settled, history.preview(input)),
     signal,

@@ -69,7 +69,7 @@ export class MockModel implements Model {
 
   async generate(sent: ModelRequest): Promise<ModelResponse> {
     const request = view(sent);
-    if (this.#record) this.requests.push({ ...sent, onDelta: undefined, model: undefined, lastText: request.lastText } as MockRequest);
+    if (this.#record) this.requests.push({ ...sent, onDelta: undefined, model: undefined, whenAccepted: undefined, lastText: request.lastText } as MockRequest);
     const source = this.#rules.find(([condition]) => holds(condition, request))?.[1] ?? this.#next(request);
     const reply = typeof source === 'function' ? await source(request) : source;
     if (typeof reply !== 'string' && (!reply || 'message' in reply)) throw reply ?? noReply('The mock model\'s function returned nothing', request);

@@ -39,12 +39,17 @@ class ResponseCache implements Feature {
       capabilities: { ...model.capabilities, multipleChoices: true, toolChoice: true },
       contextLength: model.contextLength,
       members: [model],
-      generate: (sent) => this.answer(model, sent, secrets),
+      generate: (sent) => this.answer(model, sent, secrets, request.whenAccepted),
     };
     return next({ ...request, model: standIn });
   }
 
-  private async answer(model: Model, request: ModelRequest, secrets: Secrets): Promise<ModelResponse> {
+  private async answer(
+    model: Model,
+    request: ModelRequest,
+    secrets: Secrets,
+    whenAccepted: ModelCall['whenAccepted'],
+  ): Promise<ModelResponse> {
     if (!this.identities.has(model)) this.identities.set(model, sha256(JSON.stringify(identityOf(model))));
     const key = sha256(JSON.stringify([VERSION, this.identities.get(model), this.digester.digest(request)]));
     const hit = await this.read(key).catch((error) => warn('The response cache could not be read', error));
@@ -53,9 +58,9 @@ class ResponseCache implements Feature {
     const response = await generate(model, request);
     const { parts, finishReason, alternatives, model: answeredBy } = response;
     const json = JSON.stringify({ parts, finishReason, alternatives, model: answeredBy });
-    if (isWhole(response) && !holdsSecret(json, secrets)) {
-      await this.storage.set(key, json, this.ttlMs).catch((error) => warn('The response cache was not written', error));
-    }
+    const keep = (): Promise<void> =>
+      this.storage.set(key, json, this.ttlMs).catch((error) => warn('The response cache was not written', error));
+    if (isWhole(response) && !holdsSecret(json, secrets)) whenAccepted.push(keep);
     return response;
   }
 
