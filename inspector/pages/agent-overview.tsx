@@ -1,0 +1,44 @@
+import type { AgentView } from '../data/types';
+import { GraphPane } from '../flow/graph-pane';
+import { Chips, Field, Table, Value } from '../parts/basics';
+import { Schema } from '../parts/schema';
+import { linkTo } from '../route';
+
+/** What an agent is, before it has done anything. */
+export function AgentOverview({ agent }: { agent: AgentView }) {
+  const { description, prompt, tools, input, output, graph, actions, goals } = agent;
+  const row = (...cells: string[]) => cells.map((cell) => <code>{cell}</code>);
+  return (
+    <div class="panes">
+      {graph && <GraphPane graph={graph} />}
+      <section class="pane" aria-label="Definition">
+        <h3>Definition</h3>
+        <div class="pane-body" tabIndex={0}>
+          {description && <p>{description}</p>}
+          <Field label="Prompt">
+            {prompt ? <Value value={prompt} /> : <p class="muted">{prompt === '' ? 'None' : 'Computed for each run'}</p>}
+          </Field>
+          {tools.length > 0 && (
+            <Field label="Tools">
+              <Chips names={tools} link={() => linkTo({ page: 'tools' })} />
+            </Field>
+          )}
+          {input && <Field label="Input"><Schema schema={input} /></Field>}
+          {output && <Field label="Output"><Schema schema={output} /></Field>}
+          {actions && (
+            <Table
+              heads={['Action', 'Precondition', 'Belief', 'Cost']}
+              rows={actions.map(({ name, precondition, belief, cost }) => row(name, precondition, belief, cost))}
+            />
+          )}
+          {goals && (
+            <Table
+              heads={['Goal', 'Condition', 'Value']}
+              rows={goals.map(({ name, condition, value }) => row(name, condition, value))}
+            />
+          )}
+        </div>
+      </section>
+    </div>
+  );
+}

@@ -1,0 +1,60 @@
+import { isRecord } from '../../app/container/tokens';
+import { isReply } from '../../llm/reply';
+import type { Pending } from '../../runtime/pending';
+import type { Step } from '../../runtime/runs/steps';
+import type { RunPlan } from '../../strategies/planner/progress';
+import type { Changes } from '../../strategies/planner/state-changes';
+import { brief } from '../terminal/text';
+
+/** A step in a list. Its input and value may be large, so it has only a line about them. */
+export interface StepView extends Omit<Step, 'input' | 'value' | 'error'> {
+  readonly summary: string;
+  /** For a node: where its edge led. */
+  readonly to?: string;
+  readonly plan?: RunPlan;
+  /** For an action: what it did to the state. */
+  readonly changes?: readonly string[];
+}
+
+export function viewSteps(steps: readonly Step[]): StepView[] {
+  return nameActions(steps).map((step) => {
+    const { input, value, error, ...rest } = step;
+    const own = error || value === undefined ? {} : particulars(step);
+    return { ...rest, summary: brief(error?.message ?? summaryOf(step)), ...own };
+  });
+}
+
+/** The journal leaves an action's name to the plan before it. */
+export function nameActions(steps: readonly Step[]): Step[] {
+  const remaining = new Map<string | undefined, Iterator<string, undefined>>();
+  return steps.map((step) => {
+    if (step.kind === 'plan' && isRecord(step.value) && Array.isArray(step.value.actions)) {
+      remaining.set(step.parentId, (step.value.actions as string[]).values());
+    }
+    if (step.kind !== 'action' || step.name) return step;
+    return { ...step, name: remaining.get(step.parentId)?.next().value ?? '' };
+  });
+}
+
+function particulars({ kind, value }: Step): Partial<StepView> {
+  if (kind === 'node' && isRoute(value)) return { to: value[0], summary: `→ ${value[0]}` };
+  if (kind === 'plan' && isRecord(value)) {
+    const plan = value as unknown as RunPlan;
+    return { plan, summary: brief(plan.actions.join(' → ')) };
+  }
+  if (kind !== 'action' || !Array.isArray(value)) return {};
+  const changes = (value as Changes).map(([field, how, to]) => `${field} ${how === 'add' ? '+=' : '='} ${brief(to)}`);
+  return { changes, summary: brief(changes.join(', ')) };
+}
+
+function isRoute(value: unknown): value is [to: string, output: unknown] {
+  return Array.isArray(value) && typeof value[0] === 'string';
+}
+
+function summaryOf({ kind, input, value }: Step): unknown {
+  if (isReply(value)) return value.text || `calls ${value.toolCalls.map(({ name }) => name).join(', ')}`;
+  if (kind === 'tool') return [brief(input, 60), brief(value)].filter(Boolean).join(' → ');
+  if (kind === 'question') return [(input as Pending | undefined)?.question, brief(value)].filter(Boolean).join(' → ');
+  if (kind === 'approval') return isRecord(value) ? (value.approved ? 'approved' : 'denied') : undefined;
+  return kind === 'node' || kind === 'subgraph' ? undefined : value;
+}
