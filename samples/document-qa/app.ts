@@ -1,4 +1,13 @@
-import { Agent, DocumentStore, embeddingModel, Injectable, LLMDescription, memoryDocuments, Module, Tool } from 'heddle';
+import {
+  Agent,
+  DocumentStore,
+  embeddingModel,
+  Injectable,
+  LLMDescription,
+  memoryDocuments,
+  Module,
+  Tool,
+} from 'heddle';
 import { mockEmbedder } from 'heddle/testing';
 
 const PAGES = [

@@ -21,7 +21,10 @@ export function attachFeatures(assembly: Assembly): void {
         const taken = tools.some(({ spec }) => spec.name === name);
         if (taken || !TOOL_NAME.test(name)) {
           const why = taken ? 'it has one of that name already' : 'providers refuse that name';
-          report(`a feature adds the tool "${name}", but ${why}.`, 'Rename the tool, or the agent that it is named for.');
+          report(
+            `a feature adds the tool "${name}", but ${why}.`,
+            'Rename the tool, or the agent that it is named for.',
+          );
         }
         tools.push(tool);
       },
@@ -38,5 +41,12 @@ export function attachFeatures(assembly: Assembly): void {
 
 function infoOf({ id, description, strategy, model, input, output }: AgentDefinition): AgentInfo {
   const { kind, name, usesModel } = strategy;
-  return { id, description, kind, strategy: name, model: usesModel ? model : undefined, typed: Boolean(input ?? output) };
+  return {
+    id,
+    description,
+    kind,
+    strategy: name,
+    model: usesModel ? model : undefined,
+    typed: Boolean(input ?? output),
+  };
 }

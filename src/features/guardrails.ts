@@ -32,7 +32,10 @@ const SUBJECTS = { input: 'input', output: 'output', toolCall: 'call' };
 
 /** A guardrail blocked something. The error never holds what was blocked. */
 export class GuardrailError extends HeddleError {
-  constructor(readonly stage: Stage, readonly reason: string) {
+  constructor(
+    readonly stage: Stage,
+    readonly reason: string,
+  ) {
     super('GUARDRAIL', `A guardrail blocked the ${SUBJECTS[stage]}: ${reason}`);
   }
 }
@@ -55,7 +58,11 @@ class Guardrails implements Feature {
     const last: { text?: string } = {};
     this.passed.set(ctx, last);
     if (rules.input.length > 0) {
-      await ctx.step('input guardrails', (step) => this.enforce('input', rules.input, inputText(input, step), step), ONCE);
+      await ctx.step(
+        'input guardrails',
+        (step) => this.enforce('input', rules.input, inputText(input, step), step),
+        ONCE,
+      );
     }
     const output = await next(input);
     if (rules.output.length > 0 && output !== undefined) {
@@ -130,7 +137,8 @@ export function guardrails(options: GuardrailOptions): Feature {
 
 /** A guardrail that blocks what a moderator flags. */
 export function moderation(moderator: Moderator): Guardrail {
-  if (typeof moderator?.moderate !== 'function') throw invalidOption('moderation', 'pass the result of moderationModel().');
+  if (typeof moderator?.moderate !== 'function')
+    throw invalidOption('moderation', 'pass the result of moderationModel().');
   return async (text, { signal }) => {
     const { flagged, categories } = await moderator.moderate(text, { signal });
     return flagged ? { block: `it was flagged as ${categories.join(', ') || 'harmful'}.` } : undefined;
@@ -141,5 +149,7 @@ export function moderation(moderator: Moderator): Guardrail {
 function spokenIn(parts: readonly Part[], answerTool: string | undefined): string {
   const { text, toolCalls } = toChoice(parts);
   const answers = toolCalls.filter(({ name }) => name === answerTool);
-  return [text, ...answers.map(({ args, invalid }) => invalid?.text ?? JSON.stringify(args))].filter(Boolean).join('\n');
+  return [text, ...answers.map(({ args, invalid }) => invalid?.text ?? JSON.stringify(args))]
+    .filter(Boolean)
+    .join('\n');
 }

@@ -20,7 +20,11 @@ export interface StructuredOptions extends Omit<RequestOptions, 'toolChoice'> {
 
 /** The model refused, or its answer still did not fit the schema after its repairs. */
 export class StructuredOutputError extends HeddleError {
-  constructor(readonly issues: readonly Issue[], readonly text: string, attempts: number) {
+  constructor(
+    readonly issues: readonly Issue[],
+    readonly text: string,
+    attempts: number,
+  ) {
     super(
       'STRUCTURED_OUTPUT',
       `The model gave no valid answer in ${attempts} ${attempts === 1 ? 'attempt' : 'attempts'}. ` +
@@ -56,7 +60,7 @@ export async function requestStructured<T>(
   let instructed: string | undefined;
   const { id, maxIterations } = scope.frame.agent;
 
-  for (let failures = 0, rounds = 0; ; ) {
+  for (let failures = 0, rounds = 0; ;) {
     // Graphs and planners do not count model requests, so nothing else would stop a model that keeps calling tools.
     if (rounds >= maxIterations) throw new MaxIterationsError(id, maxIterations, 'model requests');
     const repairing = failures > 0 && repairModel !== undefined;
@@ -69,7 +73,9 @@ export async function requestStructured<T>(
     const answer = reply.toolCalls.find((call) => call.name === how.answer.tool);
     const others = reply.toolCalls.filter((call) => call !== answer);
     const usesTools = offered.length > 0 && others.length > 0;
-    const results = usesTools ? await runTools(others) : others.map((call) => errorFor(call, 'This tool is not on offer.'));
+    const results = usesTools
+      ? await runTools(others)
+      : others.map((call) => errorFor(call, 'This tool is not on offer.'));
     if (usesTools && !answer) {
       next = [toolMessage(...results)];
       rounds++;
@@ -86,7 +92,8 @@ export async function requestStructured<T>(
       const text = answer ? (answer.invalid?.text ?? JSON.stringify(answer.args)) : reply.text;
       throw new StructuredOutputError(parsed.issues, text, failures);
     }
-    const complaint = `That answer is invalid:\n${describeIssues(parsed.issues)}\nGive the whole answer again, corrected.`;
+    const problems = describeIssues(parsed.issues);
+    const complaint = `That answer is invalid:\n${problems}\nGive the whole answer again, corrected.`;
     if (answer) next = [toolMessage(...results, errorFor(answer, complaint))];
     else next = results.length > 0 ? [toolMessage(...results), userMessage(complaint)] : [userMessage(complaint)];
   }

@@ -7,7 +7,10 @@ export interface MockEmbedder extends Embedder {
 }
 
 /** An embedder for tests, to which texts are alike as far as they share words. */
-export function mockEmbedder({ id = 'mock', dimensions = 512 }: { id?: string; dimensions?: number } = {}): MockEmbedder {
+export function mockEmbedder({
+  id = 'mock',
+  dimensions = 512,
+}: { id?: string; dimensions?: number } = {}): MockEmbedder {
   const texts: string[] = [];
   const words = new Intl.Segmenter('en', { granularity: 'word' });
   const embedOne = (text: string): number[] => {

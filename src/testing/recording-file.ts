@@ -21,7 +21,8 @@ export interface Take {
 }
 
 export function headerLine({ provider, id, capabilities, contextLength }: Model): string {
-  return `${JSON.stringify({ format: FORMAT, version: VERSION, model: { provider, id, capabilities, contextLength } })}\n`;
+  const model = { provider, id, capabilities, contextLength };
+  return `${JSON.stringify({ format: FORMAT, version: VERSION, model })}\n`;
 }
 
 const plain = new Digester();

@@ -38,7 +38,9 @@ function stale(path: string, { messages }: ModelRequest, digest: RequestDigest, 
   const differences = takes.map(({ request }) => DIGEST_PARTS.filter((part) => request[part] !== digest[part]));
   const rank = (parts: readonly string[]): number => parts.length + (parts.includes('conversation') ? 0.5 : 0);
   const [nearest] = differences.sort((a, b) => rank(a) - rank(b));
-  const why = nearest ? `the nearest differs in its ${nearest.map((part) => NAMES[part]).join(' and ')}` : 'it is empty';
+  const why = nearest
+    ? `the nearest differs in its ${nearest.map((part) => NAMES[part]).join(' and ')}`
+    : 'it is empty';
   const last = messages.length > 0 ? textOf(messages.at(-1)!).slice(0, 200) : '';
   const message =
     `The recording ${path} has no reply to the request that ends in ${JSON.stringify(last)}: ${why}. ` +

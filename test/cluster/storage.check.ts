@@ -7,6 +7,9 @@ const postgres = usePostgres();
 
 // The server needs pgvector.
 describe('on Postgres', () => {
-  const database = (schema = newSchema()) => () => postgresStore({ connectionString: postgres.url, schema });
+  const database =
+    (schema = newSchema()) =>
+    () =>
+      postgresStore({ connectionString: postgres.url, schema });
   storageContract({ database, documents: postgresDocuments, cache: postgresCache, durable: true });
 });

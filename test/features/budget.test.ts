@@ -1,4 +1,14 @@
-import { Agent, budget, BudgetExceededError, Clock, fallback, responseCache, type RunContext, Strategy, tool } from 'heddle';
+import {
+  Agent,
+  budget,
+  BudgetExceededError,
+  Clock,
+  fallback,
+  responseCache,
+  type RunContext,
+  Strategy,
+  tool,
+} from 'heddle';
 import { sqliteStore } from 'heddle/sqlite';
 import { FakeClock, mockModel, Test } from 'heddle/testing';
 import { tempFile } from '../stores/temp-file';
@@ -20,8 +30,17 @@ async function approve(run) {
 test('no request starts once the tokens are used up, and each run has its own budget', async () => {
   const model = looping();
   const app = await boot({ agents: [Worker] }, { model, features: [budget({ tokens: 250 })] });
-  const errors = await Promise.all([1, 2].map(() => app.agent(Worker).run('Go').catch((error) => error)));
-  expect(errors).toMatchObject([1, 2].map(() => ({ code: 'BUDGET_EXCEEDED', resource: 'tokens', limit: 250, spent: 300 })));
+  const errors = await Promise.all(
+    [1, 2].map(() =>
+      app
+        .agent(Worker)
+        .run('Go')
+        .catch((error) => error),
+    ),
+  );
+  expect(errors).toMatchObject(
+    [1, 2].map(() => ({ code: 'BUDGET_EXCEEDED', resource: 'tokens', limit: 250, spent: 300 })),
+  );
   expect(model.requests).toHaveLength(6);
 });
 
@@ -53,9 +72,13 @@ test("a sub-agent's own budget counts only its work, and its caller goes on with
 test('what was spent survives a restart, and a retry goes on under a higher budget', async () => {
   const path = tempFile();
   const model = mockModel([{ ...calling('pay'), usage }, 'Done']);
-  const start = (tokens) => boot({ agents: [Worker] }, { model, store: sqliteStore(path), features: [budget({ tokens })] });
+  const start = (tokens) =>
+    boot({ agents: [Worker] }, { model, store: sqliteStore(path), features: [budget({ tokens })] });
   const first = await start(100);
-  const { runId } = await first.agent(Worker).run('Go').catch((error) => error);
+  const { runId } = await first
+    .agent(Worker)
+    .run('Go')
+    .catch((error) => error);
   await first.close();
   const second = await start(100);
   expect(await approve(await second.findRun(runId))).toMatchObject({ error: { spent: 100 } });
@@ -69,8 +92,14 @@ test('what was spent survives a restart, and a retry goes on under a higher budg
 test('cost goes by the model that answered, with cached tokens at their own price', async () => {
   const spent = { inputTokens: 1e6, cachedTokens: 5e5, cacheWriteTokens: 1e5, outputTokens: 1e5 };
   const spare = mockModel(() => ({ ...calling('ping'), usage: spent }), { id: 'spare' });
-  const model = fallback(mockModel(() => new Error('Down'), { id: 'main' }), spare);
-  const prices = { main: { input: 100, output: 100 }, spare: { input: 2, cachedInput: 0.2, cacheWrite: 3, output: 10 } };
+  const model = fallback(
+    mockModel(() => new Error('Down'), { id: 'main' }),
+    spare,
+  );
+  const prices = {
+    main: { input: 100, output: 100 },
+    spare: { input: 2, cachedInput: 0.2, cacheWrite: 3, output: 10 },
+  };
   const app = await boot({ agents: [Worker] }, { model, features: [responseCache(), budget({ cost: 4, prices })] });
   await expect(app.agent(Worker).run('Go')).rejects.toThrow('"cost" budget: 4.4 of 4');
 });
@@ -93,7 +122,10 @@ test('an unpriced model is reported at startup, or refused before its request', 
 });
 
 test('a model that reports no usage is not free', async () => {
-  const app = await boot({ agents: [Worker] }, { model: mockModel(() => calling('ping')), features: [budget({ tokens: 500 })] });
+  const app = await boot(
+    { agents: [Worker] },
+    { model: mockModel(() => calling('ping')), features: [budget({ tokens: 500 })] },
+  );
   await expect(app.agent(Worker).run('Go')).rejects.toThrow(BudgetExceededError);
 });
 
@@ -101,12 +133,13 @@ test('time adds up over pauses without them, and cuts short what is under way', 
   const clock = new FakeClock();
   const hanging = gate();
   const model = mockModel((request) => {
-    if (model.requests.length > 3) return hanging.open(request.signal), forever() as never;
+    if (model.requests.length > 3) return (hanging.open(request.signal), forever() as never);
     clock.advance(300);
     return calling('pay');
   });
   const app = await Test.createTestingModule({ agents: [Worker] }, { model, features: [budget({ timeMs: 1000 })] })
-    .overrideProvider(Clock).useValue(clock)
+    .overrideProvider(Clock)
+    .useValue(clock)
     .compile();
   const run = await app.agent(Worker).start('Go');
   await run.outcome();
@@ -125,6 +158,9 @@ test('time adds up over pauses without them, and cuts short what is under way', 
   expect(signal.aborted).toBe(true);
 });
 
-test.each([{}, { tokens: NaN }, { timeMs: 0 }, { cost: 1, prices: { a: { input: 1 } } }])('budget(%j) is refused', (options) => {
-  expect(() => budget(options as never)).toThrow(/^budget: /);
-});
+test.each([{}, { tokens: NaN }, { timeMs: 0 }, { cost: 1, prices: { a: { input: 1 } } }])(
+  'budget(%j) is refused',
+  (options) => {
+    expect(() => budget(options as never)).toThrow(/^budget: /);
+  },
+);

@@ -1,4 +1,16 @@
-import { Agent, budget, fallback, guardrails, image, memoryCache, responseCache, type RunContext, Strategy, tool, userMessage } from 'heddle';
+import {
+  Agent,
+  budget,
+  fallback,
+  guardrails,
+  image,
+  memoryCache,
+  responseCache,
+  type RunContext,
+  Strategy,
+  tool,
+  userMessage,
+} from 'heddle';
 import { sqliteCache, sqliteStore } from 'heddle/sqlite';
 import { mockModel, Test } from 'heddle/testing';
 import { readFileSync } from 'node:fs';
@@ -12,7 +24,10 @@ const server = useServer();
 class Plain {}
 
 test('a repeated run asks no model, costs no tokens and is still streamed', async () => {
-  const app = await boot({ agents: [Plain] }, { model: server.model('anthropic', 'claude-opus-5-5'), features: [budget({ tokens: 1e6 }), responseCache()] });
+  const app = await boot(
+    { agents: [Plain] },
+    { model: server.model('anthropic', 'claude-opus-5-5'), features: [budget({ tokens: 1e6 }), responseCache()] },
+  );
   server.reply({ reasoning: 'Ping.', ...calling('ping') }, 'It works');
   await app.agent(Plain).run('Try it');
   const events = await collect(app.agent(Plain).stream('Try it'));
@@ -37,21 +52,42 @@ test('whatever affects the reply is in the key, and a key or a timestamp is not'
     return server.requests.length > before ? 'miss' : 'hit';
   };
   const changes: Parameters<typeof ask>[] = [
-    [{}], [{ model: model('b') }], [{ model: elsewhere }], [{ model: model('a', { headers: { 'x-beta': '1' } }) }],
-    [{ model: fallback(model()) }], [{ model: fallback(elsewhere) }], [{ temperature: 0 }], [{ topP: 0 }], [{ maxTokens: 9 }],
-    [{ stop: ['x'] }], [{ reasoningEffort: 'low' }], [{ numberOfChoices: 2 }], [{ providerOptions: { openaiCompatible: { top_p: 1 } } }],
-    [{ toolChoice: 'none' }], [{}, userMessage('Hi!')], [{}, userMessage('Hi', image({ data: 'AAAA', mediaType: 'image/png' }))],
-    [{}, undefined, { systemPrompt: 'Be brief' }], [{}, undefined, { tools: [tool({ name: 'a', execute() {} })] }],
-    [{}, undefined, { features: [{ wrapModel: (request, next) => next({ ...request, messages: [userMessage('Yo')] }) }] }],
+    [{}],
+    [{ model: model('b') }],
+    [{ model: elsewhere }],
+    [{ model: model('a', { headers: { 'x-beta': '1' } }) }],
+    [{ model: fallback(model()) }],
+    [{ model: fallback(elsewhere) }],
+    [{ temperature: 0 }],
+    [{ topP: 0 }],
+    [{ maxTokens: 9 }],
+    [{ stop: ['x'] }],
+    [{ reasoningEffort: 'low' }],
+    [{ numberOfChoices: 2 }],
+    [{ providerOptions: { openaiCompatible: { top_p: 1 } } }],
+    [{ toolChoice: 'none' }],
+    [{}, userMessage('Hi!')],
+    [{}, userMessage('Hi', image({ data: 'AAAA', mediaType: 'image/png' }))],
+    [{}, undefined, { systemPrompt: 'Be brief' }],
+    [{}, undefined, { tools: [tool({ name: 'a', execute() {} })] }],
+    [
+      {},
+      undefined,
+      { features: [{ wrapModel: (request, next) => next({ ...request, messages: [userMessage('Yo')] }) }] },
+    ],
   ];
-  for (const change of changes) expect([change, await ask(...change), await ask(...change)]).toEqual([change, 'miss', 'hit']);
+  for (const change of changes)
+    expect([change, await ask(...change), await ask(...change)]).toEqual([change, 'miss', 'hit']);
   expect(await ask({ model: model('a', { apiKey: 'rotated' }) }, { ...userMessage('Hi'), at: 5 })).toBe('hit');
 });
 
 test('several choices stay several on a model that makes one at a time', async () => {
   @Agent({ numberOfChoices: 2 })
   class Poet {}
-  const app = await Test.createTestingModule({ agents: [Poet] }, { model: mockModel(['a', 'b']), features: [responseCache()] }).compile();
+  const app = await Test.createTestingModule(
+    { agents: [Poet] },
+    { model: mockModel(['a', 'b']), features: [responseCache()] },
+  ).compile();
   for (const input of ['Go', 'Go']) await app.agent(Poet).run(input);
   expect(app.eventsOf('llmCallCompleted')[1].reply).toMatchObject({ text: 'a', alternatives: [{ text: 'b' }] });
 });
@@ -64,8 +100,14 @@ test('a failure or a reply that was cut off is not kept', async () => {
 });
 
 test.each([1, -1])('a reply that a guardrail blocks is not kept, in either order of features', async (order) => {
-  const features = [guardrails({ output: [(text) => (text === 'Rude' ? { block: 'rude' } : undefined)] }), responseCache()];
-  const app = await boot({ agents: [Plain] }, { model: mockModel(['Rude', 'Kind']), features: features.sort(() => order) });
+  const features = [
+    guardrails({ output: [(text) => (text === 'Rude' ? { block: 'rude' } : undefined)] }),
+    responseCache(),
+  ];
+  const app = await boot(
+    { agents: [Plain] },
+    { model: mockModel(['Rude', 'Kind']), features: features.sort(() => order) },
+  );
   await expect(app.agent(Plain).run('Go')).rejects.toThrow('rude');
   expect(await app.agent(Plain).run('Go')).toBe('Kind');
 });
@@ -73,23 +115,36 @@ test.each([1, -1])('a reply that a guardrail blocks is not kept, in either order
 test('the memory cache drops what has gone longest without use', async () => {
   const cache = memoryCache({ maxBytes: 5000 });
   for (const key of ['a', 'b', 'a', 'c']) await cache.set(key, 'x'.repeat(1000), 60_000);
-  expect(await Promise.all(['a', 'b', 'c'].map(async (key) => (await cache.get(key))?.length))).toEqual([1000, undefined, 1000]);
+  expect(await Promise.all(['a', 'b', 'c'].map(async (key) => (await cache.get(key))?.length))).toEqual([
+    1000,
+    undefined,
+    1000,
+  ]);
 });
 
 test('no secret of the run reaches the file', async () => {
   const path = tempFile();
   const store = sqliteStore(path);
   const model = mockModel(({ lastText }) => (lastText.startsWith('Say') ? lastText : 'Harmless'));
-  const app = await boot({ agents: [Plain] }, { model, store, features: [responseCache({ storage: sqliteCache(store) })] });
-  for (const verb of ['Say', 'Keep']) await app.agent(Plain).run(`${verb} hunter2-xyz`, { secrets: { pin: 'hunter2-xyz' } });
+  const app = await boot(
+    { agents: [Plain] },
+    { model, store, features: [responseCache({ storage: sqliteCache(store) })] },
+  );
+  for (const verb of ['Say', 'Keep'])
+    await app.agent(Plain).run(`${verb} hunter2-xyz`, { secrets: { pin: 'hunter2-xyz' } });
   await app.close();
   expect(readFileSync(path, 'latin1')).not.toContain('hunter2');
 });
 
-test.each([async () => '{"parts":[7]}', () => Promise.reject(new Error('Down'))])('a broken cache is a miss and a warning', async (get) => {
-  const warning = jest.spyOn(process, 'emitWarning').mockImplementation(() => {});
-  const features = [responseCache({ storage: { get, set: () => Promise.reject(new Error('Full')) } })];
-  expect(await (await boot({ agents: [Plain] }, { model: mockModel(['Hi']), features })).agent(Plain).run('Go')).toBe('Hi');
-  expect(warning).toHaveBeenCalledTimes(2);
-  warning.mockRestore();
-});
+test.each([async () => '{"parts":[7]}', () => Promise.reject(new Error('Down'))])(
+  'a broken cache is a miss and a warning',
+  async (get) => {
+    const warning = jest.spyOn(process, 'emitWarning').mockImplementation(() => {});
+    const features = [responseCache({ storage: { get, set: () => Promise.reject(new Error('Full')) } })];
+    expect(await (await boot({ agents: [Plain] }, { model: mockModel(['Hi']), features })).agent(Plain).run('Go')).toBe(
+      'Hi',
+    );
+    expect(warning).toHaveBeenCalledTimes(2);
+    warning.mockRestore();
+  },
+);

@@ -34,7 +34,10 @@ class Boss {}
 test('a blocked input reaches no model and stays out of the session', async () => {
   const model = mockModel(['Hello']);
   const app = await boot({ agents: [Plain] }, { model, features: [guardrails({ input: [noFire] })] });
-  await expect(app.agent(Plain).run('ARSON', { sessionId: 's' })).rejects.toMatchObject({ stage: 'input', reason: 'no fire' });
+  await expect(app.agent(Plain).run('ARSON', { sessionId: 's' })).rejects.toMatchObject({
+    stage: 'input',
+    reason: 'no fire',
+  });
   await app.agent(Plain).run('Hi', { sessionId: 's' });
   expect(model.requests.map(({ messages }) => messages.map(textOf))).toEqual([['Hi']]);
 });
@@ -86,37 +89,55 @@ test('a blocked call does not run, and the model is told why', async () => {
   const model = mockModel([calling('burn'), 'I may not.']);
   const features = [guardrails({ toolCall: [({ name }) => noFire(name === 'burn' ? 'ARSON' : '', undefined)] })];
   expect(await (await boot({ agents: [Burner] }, { model, features })).agent(Burner).run('Go')).toBe('I may not.');
-  expect([execute.mock.calls, model.requests[1].lastText]).toEqual([[], expect.stringContaining('blocked the call: no fire')]);
+  expect([execute.mock.calls, model.requests[1].lastText]).toEqual([
+    [],
+    expect.stringContaining('blocked the call: no fire'),
+  ]);
 });
 
 test('a rule may ask a model, and is not asked again on resume', async () => {
   const judge = mockModel(() => 'fine');
-  const rule = async (text: string, ctx: RunContext) => void (await ctx.requestLLM(text, { model: judge, history: 'none' }));
+  const rule = async (text: string, ctx: RunContext) =>
+    void (await ctx.requestLLM(text, { model: judge, history: 'none' }));
   const features = [guardrails({ input: [rule], output: [rule] })];
   const app = await boot({ agents: [Plain] }, { model: mockModel([calling('pay'), 'Paid']), features });
-  const { runId, pending } = await app.agent(Plain).run('Pay').catch((error) => error);
+  const { runId, pending } = await app
+    .agent(Plain)
+    .run('Pay')
+    .catch((error) => error);
   const run = await app.findRun(runId);
   await run.answer(pending[0].id, { approved: true });
   expect(await run.outcome()).toEqual({ status: 'finished', output: 'Paid' });
   expect(judge.requests.map(({ lastText }) => lastText)).toEqual(['Pay', 'Paid']);
 });
 
-test.each([() => false, () => Promise.reject(new Error('Down'))])('a rule that gives no verdict lets nothing pass', async (rule) => {
-  const app = await boot({ agents: [Plain] }, { model: mockModel(['Hi']), features: [guardrails({ output: [rule as never] })] });
-  await expect(app.agent(Plain).run('Go')).rejects.toThrow(/Return \{ block|Down/);
-});
+test.each([() => false, () => Promise.reject(new Error('Down'))])(
+  'a rule that gives no verdict lets nothing pass',
+  async (rule) => {
+    const app = await boot(
+      { agents: [Plain] },
+      { model: mockModel(['Hi']), features: [guardrails({ output: [rule as never] })] },
+    );
+    await expect(app.agent(Plain).run('Go')).rejects.toThrow(/Return \{ block|Down/);
+  },
+);
 
 test('moderation blocks what the provider flags', async () => {
   server.reply(json({ results: [{ flagged: true, categories: { violence: true, hate: false } }] }));
   const moderator = moderationModel('openai/omni-moderation-latest', { baseUrl: server.url('openai'), apiKey: 'test' });
-  const app = await boot({ agents: [Plain] }, { model: mockModel(), features: [guardrails({ input: [moderation(moderator)] })] });
+  const app = await boot(
+    { agents: [Plain] },
+    { model: mockModel(), features: [guardrails({ input: [moderation(moderator)] })] },
+  );
   await expect(app.agent(Plain).run('Grr')).rejects.toThrow('flagged as violence.');
 });
 
 describe('several choices', () => {
   @Agent({ numberOfChoices: 3 })
   class Poet {}
-  const longest = selectChoice((choices) => choices.map(({ text }) => text.length).indexOf(Math.max(...choices.map(({ text }) => text.length))));
+  const longest = selectChoice((choices) =>
+    choices.map(({ text }) => text.length).indexOf(Math.max(...choices.map(({ text }) => text.length))),
+  );
 
   test('only the chosen one is streamed and enters the history', async () => {
     server.reply({ text: 'a', alternatives: ['ccc', 'bb'] });
@@ -126,11 +147,14 @@ describe('several choices', () => {
     expect((await app.conversation('s')).map(textOf)).toEqual(['Go', 'ccc']);
   });
 
-  test.each([[[longest, guarded]], [[guarded, longest]]])('a blocked one is dropped, in either order of features', async (features) => {
-    const app = await boot({ agents: [Poet] }, { model: mockModel(['bb', 'ARSON', 'a']), features });
-    const events = await collect(app.agent(Poet).stream('Go'));
-    expect([streamed(events), JSON.stringify(events).includes('ARSON')]).toEqual(['bb', false]);
-  });
+  test.each([[[longest, guarded]], [[guarded, longest]]])(
+    'a blocked one is dropped, in either order of features',
+    async (features) => {
+      const app = await boot({ agents: [Poet] }, { model: mockModel(['bb', 'ARSON', 'a']), features });
+      const events = await collect(app.agent(Poet).stream('Go'));
+      expect([streamed(events), JSON.stringify(events).includes('ARSON')]).toEqual(['bb', false]);
+    },
+  );
 
   test('an index out of range is an error', async () => {
     const app = await boot({ agents: [Poet] }, { model: mockModel(() => 'a'), features: [selectChoice(() => -1)] });

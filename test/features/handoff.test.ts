@@ -25,19 +25,28 @@ class Triage {}
 const agents = [Triage, Billing, Echo];
 const isBilling = ({ messages }) => textOf(messages[0]) === 'You bill.';
 
-test.each(PROTOCOLS)('on %s the other agent answers on the same history, and the first takes the next message', async (provider, id) => {
-  const app = await boot({ agents }, { model: server.model(provider, id) });
-  server.reply({ reasoning: 'Billing.', ...calling('transfer_to_Billing') }, { reasoning: 'Hm.', text: 'Refunded' }, 'Bye');
-  const events = await collect(app.agent(Triage).stream('Charged twice', { sessionId: 's' }));
-  expect(new Set(events.filter(({ type }) => type === 'textDelta').map(({ agent }) => agent))).toEqual(new Set(['Billing']));
-  expect(events.at(-2)).toMatchObject({ type: 'agentCompleted', output: 'Refunded' });
-  expect(await app.agent(Triage).run('Thanks', { sessionId: 's' })).toBe('Bye');
+test.each(PROTOCOLS)(
+  'on %s the other agent answers on the same history, and the first takes the next message',
+  async (provider, id) => {
+    const app = await boot({ agents }, { model: server.model(provider, id) });
+    server.reply(
+      { reasoning: 'Billing.', ...calling('transfer_to_Billing') },
+      { reasoning: 'Hm.', text: 'Refunded' },
+      'Bye',
+    );
+    const events = await collect(app.agent(Triage).stream('Charged twice', { sessionId: 's' }));
+    expect(new Set(events.filter(({ type }) => type === 'textDelta').map(({ agent }) => agent))).toEqual(
+      new Set(['Billing']),
+    );
+    expect(events.at(-2)).toMatchObject({ type: 'agentCompleted', output: 'Refunded' });
+    expect(await app.agent(Triage).run('Thanks', { sessionId: 's' })).toBe('Bye');
 
-  const [first, second, third] = server.requests.map(({ body }) => JSON.stringify(body));
-  expect(first).toContain('Invoices and refunds');
-  expect(second.match(/You \w+\.|Charged twice/g).sort()).toEqual(['Charged twice', 'You bill.']);
-  expect(third.match(/You \w+\.|Refunded/g).sort()).toEqual(['Refunded', 'You sort.']);
-});
+    const [first, second, third] = server.requests.map(({ body }) => JSON.stringify(body));
+    expect(first).toContain('Invoices and refunds');
+    expect(second.match(/You \w+\.|Charged twice/g).sort()).toEqual(['Charged twice', 'You bill.']);
+    expect(third.match(/You \w+\.|Refunded/g).sort()).toEqual(['Refunded', 'You sort.']);
+  },
+);
 
 test('approvals apply after a handoff, and the run survives a crash anywhere', async () => {
   const asked = new Set();
@@ -49,7 +58,8 @@ test('approvals apply after a handoff, and the run survives a crash anywhere', a
     });
     const more = [budget({ tokens: 1e6, timeMs: 60_000 }), guardrails({ input: [() => {}], output: [() => {}] })];
     return {
-      create: ({ store, features }) => Test.createTestingModule({ agents }, { model, store, features: [...features, ...more] }).compile(),
+      create: ({ store, features }) =>
+        Test.createTestingModule({ agents }, { model, store, features: [...features, ...more] }).compile(),
       agent: Triage,
       input: 'Charged twice',
       answer: ({ toolName }) => (asked.add(toolName), { approved: true }),
@@ -67,7 +77,10 @@ test('two agents that pass a conversation back and forth are told to answer', as
 });
 
 test('of two transfers the first counts, and a functional agent gets the original input', async () => {
-  const model = mockModel([{ toolCalls: [{ name: 'transfer_to_Billing' }, { name: 'transfer_to_Echo' }] }, calling('transfer_to_Echo')]);
+  const model = mockModel([
+    { toolCalls: [{ name: 'transfer_to_Billing' }, { name: 'transfer_to_Echo' }] },
+    calling('transfer_to_Echo'),
+  ]);
   expect(await (await boot({ agents }, { model })).agent(Triage).run('Help')).toBe('Help (5 messages)');
   expect(model.requests[1].messages.at(-1).parts).toMatchObject([{ isError: false }, { isError: true }]);
 });

@@ -5,7 +5,11 @@ import { boot, calling } from '../support/boot';
 @Agent()
 class Helper {}
 
-@Agent({ systemPrompt: 'Be brief.', maxIterations: 2, tools: [Helper, tool({ name: 'pay', approval: true, execute: () => 'paid' })] })
+@Agent({
+  systemPrompt: 'Be brief.',
+  maxIterations: 2,
+  tools: [Helper, tool({ name: 'pay', approval: true, execute: () => 'paid' })],
+})
 class Assistant {}
 
 const agents = [Assistant, Helper];
@@ -43,15 +47,29 @@ test('a run with no user recalls and learns nothing', async () => {
 });
 
 test('a contradicted memory is replaced, and a repeated one kept once', async () => {
-  const { agent, known } = await start(['Ok', lesson(['Lives in Leeds']), 'Ok', lesson(['Lives in York'], [0]), 'Ok', lesson(['Lives in York'], [0, 9])]);
+  const { agent, known } = await start([
+    'Ok',
+    lesson(['Lives in Leeds']),
+    'Ok',
+    lesson(['Lives in York'], [0]),
+    'Ok',
+    lesson(['Lives in York'], [0, 9]),
+  ]);
   for (const input of ['Leeds', 'York now', 'York still']) await agent.run(input, { user: 'ada' });
   expect(await known('ada')).toEqual(['Lives in York']);
 });
 
 test("it learns once, from the user's words without secrets, and outside maxIterations", async () => {
-  const { agent, model, embedder, known } = await start([calling('Helper', { input: 'Look' }), 'Planted', 'Done', lesson(['Pin is hunter2-xyz'])]);
+  const { agent, model, embedder, known } = await start([
+    calling('Helper', { input: 'Look' }),
+    'Planted',
+    'Done',
+    lesson(['Pin is hunter2-xyz']),
+  ]);
   await agent.run('Use hunter2-xyz', { user: 'ada', secrets: { pin: 'hunter2-xyz' } });
-  expect(model.requests.filter(isLesson).map(({ lastText }) => JSON.parse(lastText))).toEqual([{ notes: [], message: 'Use [secret pin]' }]);
+  expect(model.requests.filter(isLesson).map(({ lastText }) => JSON.parse(lastText))).toEqual([
+    { notes: [], message: 'Use [secret pin]' },
+  ]);
   expect(await known('ada')).toEqual(['Pin is [secret pin]']);
   expect(embedder.texts.join()).not.toContain('hunter2');
 });
@@ -82,7 +100,10 @@ test('a crash anywhere leaves one memory', async () => {
     stores.push(documents);
     const model = mockModel((request) => (isLesson(request) ? lesson(['Ada weaves']) : 'Noted'));
     const create = ({ store, features }) =>
-      Test.createTestingModule({ agents }, { model, store, features: [...features, longTermMemory({ documents })] }).compile();
+      Test.createTestingModule(
+        { agents },
+        { model, store, features: [...features, longTermMemory({ documents })] },
+      ).compile();
     return { create, agent: Assistant, input: 'I weave', options: { user: 'ada' } };
   });
   for (const documents of stores) expect(await documents.search('weaves', { namespace: 'ada' })).toHaveLength(1);

@@ -19,19 +19,28 @@ async function recorded() {
   return { path, text: readFileSync(path, 'utf8') };
 }
 
-test.each(PROTOCOLS)('what %s said is replayed with no server, from a file with no key or URL', async (provider, id) => {
-  const path = tempFile('new/replies.jsonl');
-  server.reply({ reasoning: 'Ping.', ...calling('ping') }, 'It works');
-  await run(recordModel(server.model(provider, id, { headers: { 'x-token': 'test-key-two' } }), path));
-  expect(await run(replayModel(path))).toBe('It works');
-  expect(server.requests).toHaveLength(2);
-  expect(readFileSync(path, 'utf8')).not.toMatch(/test-key|127\.0\.0\.1/);
-});
+test.each(PROTOCOLS)(
+  'what %s said is replayed with no server, from a file with no key or URL',
+  async (provider, id) => {
+    const path = tempFile('new/replies.jsonl');
+    server.reply({ reasoning: 'Ping.', ...calling('ping') }, 'It works');
+    await run(recordModel(server.model(provider, id, { headers: { 'x-token': 'test-key-two' } }), path));
+    expect(await run(replayModel(path))).toBe('It works');
+    expect(server.requests).toHaveLength(2);
+    expect(readFileSync(path, 'utf8')).not.toMatch(/test-key|127\.0\.0\.1/);
+  },
+);
 
 test("a run's secrets are not recorded, and a replay may have others", async () => {
   const path = tempFile('replies.jsonl');
   const withPin = (pin) => ({ input: `Say ${pin}`, options: { secrets: { pin } } });
-  await run(recordModel(mockModel(({ lastText }) => lastText), path), withPin('hunter2-xyz'));
+  await run(
+    recordModel(
+      mockModel(({ lastText }) => lastText),
+      path,
+    ),
+    withPin('hunter2-xyz'),
+  );
   expect(readFileSync(path, 'utf8')).not.toContain('hunter2');
   expect(await run(replayModel(path), withPin('stand-in'))).toBe('Say stand-in');
 });
@@ -73,5 +82,7 @@ test.each([
   [{ agent: { temperature: 1 } }, 'settings'],
   [{ input: 'Other' }, 'conversation'],
 ])('a stale recording says what changed: %j', async (change, part) => {
-  await expect(run(replayModel((await recorded()).path), change)).rejects.toThrow(`the nearest differs in its ${part}. Record`);
+  await expect(run(replayModel((await recorded()).path), change)).rejects.toThrow(
+    `the nearest differs in its ${part}. Record`,
+  );
 });

@@ -34,14 +34,23 @@ export function storageContract(backend: Backend) {
       { id: 'tax', text: 'pay by April' },
     ]);
     expect(await documents.search('wool comes from sheep', { minScore: 0.1 })).toEqual([
-      { id: 'wool', chunk: 0, text: 'wool comes from sheep', metadata: { year: 2020, tags: ['a'] }, score: expect.closeTo(1, 4) },
+      {
+        id: 'wool',
+        chunk: 0,
+        text: 'wool comes from sheep',
+        metadata: { year: 2020, tags: ['a'] },
+        score: expect.closeTo(1, 4),
+      },
       { id: 'silk', chunk: 0, text: 'silk comes from worms', metadata: {}, score: expect.closeTo(0.5, 4) },
     ]);
   });
 
   test('adding an id again replaces all its chunks and its metadata, and deleting removes them', async () => {
     const { documents } = await open({ chunk: (text) => text.split('|') });
-    await documents.add([{ id: 'a', text: 'one|two|three', metadata: { v: 1 } }, { id: 'b', text: 'four' }]);
+    await documents.add([
+      { id: 'a', text: 'one|two|three', metadata: { v: 1 } },
+      { id: 'b', text: 'four' },
+    ]);
     expect((await documents.search('three'))[0]).toMatchObject({ id: 'a', chunk: 2 });
     await Promise.all(['five', 'five'].map((text) => documents.add([{ id: 'a', text, metadata: { v: 2 } }])));
     expect((await documents.search('five')).map(({ text }) => text)).toEqual(['five', 'four']);
@@ -54,7 +63,9 @@ export function storageContract(backend: Backend) {
 
   test('a filter or a namespace finds its documents behind any number of nearer ones', async () => {
     const { documents } = await open({ embedder: mockEmbedder({ dimensions: 32 }) });
-    await documents.add(Array.from({ length: 5000 }, (_, n) => ({ id: `near${n}`, text: 'loom', metadata: { rare: false } })));
+    await documents.add(
+      Array.from({ length: 5000 }, (_, n) => ({ id: `near${n}`, text: 'loom', metadata: { rare: false } })),
+    );
     await documents.add([{ id: 'far', text: 'tax', metadata: { rare: true } }]);
     await documents.add([{ id: 'far', text: 'rent' }], { namespace: 'ada' });
     expect(idsOf(await documents.search('loom', { where: { rare: true } }))).toEqual(['far']);
@@ -67,7 +78,21 @@ export function storageContract(backend: Backend) {
 
   test('filters agree with a plain reading of them', async () => {
     const { documents } = await open();
-    const scalar = fc.constantFrom(1, 2, 2.5, -3, '1', 'true', true, false, '', "'; --", '\0', '\ud800', 'x'.repeat(5000));
+    const scalar = fc.constantFrom(
+      1,
+      2,
+      2.5,
+      -3,
+      '1',
+      'true',
+      true,
+      false,
+      '',
+      "'; --",
+      '\0',
+      '\ud800',
+      'x'.repeat(5000),
+    );
     const field = fc.constantFrom('a', 'b', '$.a', '__proto__', 'constructor');
     const bound = fc.constantFrom(-3, 1, 2, 2.5);
     const range = fc.dictionary(fc.constantFrom('gt', 'gte', 'lt', 'lte'), bound, { minKeys: 1 });
@@ -76,7 +101,9 @@ export function storageContract(backend: Backend) {
     await documents.add(all.map((metadata, id) => ({ id: String(id), text: 'same', metadata })));
     const fits = (held, wanted) => {
       if (typeof wanted !== 'object' || Array.isArray(wanted)) return [wanted].flat().includes(held);
-      return typeof held === 'number' && !(held <= wanted.gt || held < wanted.gte || held >= wanted.lt || held > wanted.lte);
+      return (
+        typeof held === 'number' && !(held <= wanted.gt || held < wanted.gte || held >= wanted.lt || held > wanted.lte)
+      );
     };
     const property = fc.asyncProperty(fc.dictionary(field, fc.oneof(value, range), { maxKeys: 2 }), async (where) => {
       const passes = (metadata) =>
@@ -89,10 +116,22 @@ export function storageContract(backend: Backend) {
 
   test('any text is kept as it is, and namespaces that look alike stay apart', async () => {
     const { documents } = await open();
-    const names = ['a', 'a\0', 'A', "a' OR 1=1", '\ud800', '\ud801', 'heddle.$1', '长'.repeat(3000), `${'长'.repeat(3000)}!`];
+    const names = [
+      'a',
+      'a\0',
+      'A',
+      "a' OR 1=1",
+      '\ud800',
+      '\ud801',
+      'heddle.$1',
+      '长'.repeat(3000),
+      `${'长'.repeat(3000)}!`,
+    ];
     for (const name of names) await documents.add([{ id: name, text: `<${name.slice(-9)}>` }], { namespace: name });
     for (const name of names) {
-      expect(await documents.search('x', { namespace: name })).toMatchObject([{ id: name, text: `<${name.slice(-9)}>` }]);
+      expect(await documents.search('x', { namespace: name })).toMatchObject([
+        { id: name, text: `<${name.slice(-9)}>` },
+      ]);
     }
   });
 
@@ -123,7 +162,11 @@ export function storageContract(backend: Backend) {
     await cache.set('kept', 'new', Infinity);
     await cache.set('brief', 'x', 1);
     await setTimeout(5);
-    expect(await Promise.all(['kept', 'brief', 'absent'].map((key) => cache.get(key)))).toEqual(['new', undefined, undefined]);
+    expect(await Promise.all(['kept', 'brief', 'absent'].map((key) => cache.get(key)))).toEqual([
+      'new',
+      undefined,
+      undefined,
+    ]);
   });
 
   if (!backend.durable) return;
@@ -134,9 +177,15 @@ export function storageContract(backend: Backend) {
     const ask = async (input, user) => {
       const store = newStore();
       const documents = backend.documents(store, { embedder: mockEmbedder() });
-      const features = [responseCache({ storage: backend.cache(store) }), longTermMemory({ documents, learn: input !== 'What?' })];
+      const features = [
+        responseCache({ storage: backend.cache(store) }),
+        longTermMemory({ documents, learn: input !== 'What?' }),
+      ];
       const app = await boot({ agents: [Assistant] }, { model, store, features });
-      return app.agent(Assistant).run(input, { user }).finally(() => app.close());
+      return app
+        .agent(Assistant)
+        .run(input, { user })
+        .finally(() => app.close());
     };
     await ask('I weave silk', 'ada');
     expect([await ask('What?', 'ada'), await ask('What?', 'ada')]).toEqual(['Silk.', 'Silk.']);
@@ -147,7 +196,14 @@ export function storageContract(backend: Backend) {
   test('two apps that start together write to one collection', async () => {
     const newStore = backend.database();
     const both = await Promise.all([open({}, newStore), open({}, newStore)]);
-    await Promise.all(both.map(({ documents }, n) => documents.add([{ id: 'same', text: 'a' }, { id: `${n}`, text: 'b' }])));
+    await Promise.all(
+      both.map(({ documents }, n) =>
+        documents.add([
+          { id: 'same', text: 'a' },
+          { id: `${n}`, text: 'b' },
+        ]),
+      ),
+    );
     expect(idsOf(await both[0].documents.search('a')).sort()).toEqual(['0', '1', 'same']);
     await both[0].app.close();
     await expect(both[0].documents.search('a')).rejects.toThrow('is not open');

@@ -15,7 +15,10 @@ describe('in memory', () => {
 });
 
 describe('on SQLite', () => {
-  const database = (path = tempFile()) => () => sqliteStore(path);
+  const database =
+    (path = tempFile()) =>
+    () =>
+      sqliteStore(path);
   storageContract({ database, documents: sqliteDocuments, cache: sqliteCache, durable: true });
 
   test('another kind of store is refused', () => {
@@ -31,25 +34,41 @@ describe('bad input', () => {
     [() => documents.search('a', { where: { tenant: undefined } }), 'The filter on "tenant"'],
     [() => documents.search('a', { where: { year: { above: 1 } as never } }), 'The filter on "year"'],
     [() => documents.search('a', { limit: 1001 }), 'The most is 1000'],
-    [() => documents.add([{ id: 'a', text: 'a', metadata: { at: new Date() as never } }]), 'field "at" of document "a"'],
+    [
+      () => documents.add([{ id: 'a', text: 'a', metadata: { at: new Date() as never } }]),
+      'field "at" of document "a"',
+    ],
     [() => documents.add(['text' as never]), 'Document 0 needs a string'],
     [() => documents.delete(undefined), 'an array of ids'],
   ])('is named: %#', (call, message) => expect(call()).rejects.toThrow(message));
 
-  test.each([[[[1]]], [[[1], [1, 2]]], [[[1], [0]]], [[[1], [NaN]]]])('the vectors %j for two texts are refused', async (vectors) => {
-    const store = memoryDocuments({ embedder: { id: 'broken', embed: async () => vectors } });
-    await expect(store.add([{ text: 'a' }, { text: 'b' }])).rejects.toMatchObject({ code: 'BAD_EMBEDDING' });
-  });
+  test.each([[[[1]]], [[[1], [1, 2]]], [[[1], [0]]], [[[1], [NaN]]]])(
+    'the vectors %j for two texts are refused',
+    async (vectors) => {
+      const store = memoryDocuments({ embedder: { id: 'broken', embed: async () => vectors } });
+      await expect(store.add([{ text: 'a' }, { text: 'b' }])).rejects.toMatchObject({ code: 'BAD_EMBEDDING' });
+    },
+  );
 });
 
 describe('chunkText', () => {
   test('it prefers paragraphs, then sentences, and overlaps by whole words', () => {
-    expect(chunkText('One two three.\n\nFour. Five six.', { size: 24, overlap: 0 })).toEqual(['One two three.', 'Four. Five six.']);
-    expect(chunkText('One two three. Four five six', { size: 24, overlap: 8 })).toEqual(['One two three.', 'three. Four five six']);
+    expect(chunkText('One two three.\n\nFour. Five six.', { size: 24, overlap: 0 })).toEqual([
+      'One two three.',
+      'Four. Five six.',
+    ]);
+    expect(chunkText('One two three. Four five six', { size: 24, overlap: 8 })).toEqual([
+      'One two three.',
+      'three. Four five six',
+    ]);
   });
 
   test('chunks keep to their size, split no character and lose nothing', () => {
-    const text = fc.string({ unit: fc.constantFrom('a', 'bc', ' ', '\n', '. ', '。', '😀'), maxLength: 300, size: 'max' });
+    const text = fc.string({
+      unit: fc.constantFrom('a', 'bc', ' ', '\n', '. ', '。', '😀'),
+      maxLength: 300,
+      size: 'max',
+    });
     const property = fc.property(text, fc.integer({ min: 2, max: 40 }), (given, size) => {
       const plain = chunkText(given, { size, overlap: 0 });
       const overlapping = chunkText(given, { size, overlap: Math.floor(size / 3) });

@@ -7,7 +7,11 @@ test.each([
   ['How do I wash wool?', 'care'],
   ['When do orders ship?', 'shipping'],
 ])('"%s" is answered from the page %s', async (query, page) => {
-  const model = mockModel(({ lastText }) => (lastText === query ? calling('search', { query }) : JSON.parse(lastText)[0].page));
-  const app = await Test.createTestingModule({ imports: [AppModule] }).overrideModel(model).compile();
+  const model = mockModel(({ lastText }) =>
+    lastText === query ? calling('search', { query }) : JSON.parse(lastText)[0].page,
+  );
+  const app = await Test.createTestingModule({ imports: [AppModule] })
+    .overrideModel(model)
+    .compile();
   expect(await app.agent(Librarian).run(query)).toBe(page);
 });

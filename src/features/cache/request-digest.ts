@@ -24,7 +24,16 @@ export class Digester {
   digest(request: ModelRequest): RequestDigest {
     const { messages, tools, temperature, topP, maxTokens, stop, numberOfChoices, reasoningEffort } = request;
     const { providerOptions, toolChoice, output } = request;
-    const settings = [temperature, topP, maxTokens, stop, numberOfChoices, reasoningEffort, providerOptions, toolChoice];
+    const settings = [
+      temperature,
+      topP,
+      maxTokens,
+      stop,
+      numberOfChoices,
+      reasoningEffort,
+      providerOptions,
+      toolChoice,
+    ];
     const opening = messages.findIndex(({ role }) => role !== 'system');
     const ofMessage = (message: Message): string => this.once(message, { role: message.role, parts: message.parts });
     const digests = messages.map(ofMessage);

@@ -17,7 +17,7 @@ export function chunkText(text: string, { size = 1000, overlap = Math.floor(size
     throw invalidOption('chunkText', `"size" must be 2 or more, and "overlap" a whole number from 0 to a third of it.`);
   }
   const chunks: string[] = [];
-  for (let start = 0; start < text.length; ) {
+  for (let start = 0; start < text.length;) {
     const end = text.length - start <= size ? text.length : endOfChunk(text, start, size);
     const chunk = text.slice(start, end).trim();
     if (chunk) chunks.push(chunk);

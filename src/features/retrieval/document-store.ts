@@ -44,7 +44,8 @@ export class DocumentStore {
 
   constructor(options: DocumentStoreOptions, openIndex: (collection: string) => VectorIndex) {
     const { embedder, collection = 'documents', chunk } = options ?? {};
-    if (typeof embedder?.embed !== 'function') throw invalidOption('DocumentStore', '"embedder" takes an embeddingModel().');
+    if (typeof embedder?.embed !== 'function')
+      throw invalidOption('DocumentStore', '"embedder" takes an embeddingModel().');
     if (typeof collection !== 'string') throw invalidOption('DocumentStore', '"collection" takes a string.');
     this.#embedder = embedder;
     this.#chunk = typeof chunk === 'function' ? chunk : (text) => chunkText(text, chunk);
@@ -52,7 +53,10 @@ export class DocumentStore {
   }
 
   /** Chunks, embeds and keeps documents, all or none. Each replaces the one with its id. Returns their ids. */
-  async add(documents: readonly NewDocument[], options: InNamespace & { signal?: AbortSignal } = {}): Promise<string[]> {
+  async add(
+    documents: readonly NewDocument[],
+    options: InNamespace & { signal?: AbortSignal } = {},
+  ): Promise<string[]> {
     const namespace = namespaceOf(options);
     if (!Array.isArray(documents)) throw invalidValue('add takes an array of { id, text, metadata }.');
     const given = documents.map(checkDocument);
@@ -65,7 +69,11 @@ export class DocumentStore {
       return { id, metadata, chunks: pieces[index].map((text) => ({ text, vector: vectors[next++] })) };
     });
     if (vectors.length > 0) await this.#index.put(this.#spaceOf(vectors[0]), namespace, embedded);
-    else await this.#index.remove(namespace, latest.map(({ id }) => id));
+    else
+      await this.#index.remove(
+        namespace,
+        latest.map(({ id }) => id),
+      );
     return given.map(({ id }) => id);
   }
 
@@ -83,7 +91,8 @@ export class DocumentStore {
   }
 
   async delete(ids: readonly string[], options: InNamespace = {}): Promise<void> {
-    if (!Array.isArray(ids) || !ids.every((id) => typeof id === 'string')) throw invalidValue('delete takes an array of ids.');
+    if (!Array.isArray(ids) || !ids.every((id) => typeof id === 'string'))
+      throw invalidValue('delete takes an array of ids.');
     await this.#index.remove(namespaceOf(options), ids);
   }
 

@@ -29,7 +29,8 @@ export function invalidValue(message: string): HeddleError {
 
 export function conditionsOf(where: Where): Condition[] {
   const fields = isRecord(where) ? Object.entries(where) : undefined;
-  if (!fields || fields.length > MAX_FIELDS) throw invalidValue(`"where" takes an object of up to ${MAX_FIELDS} fields.`);
+  if (!fields || fields.length > MAX_FIELDS)
+    throw invalidValue(`"where" takes an object of up to ${MAX_FIELDS} fields.`);
   return fields.map(([field, wanted]) => {
     if (itemsOf(wanted).every(isScalar)) return { field, anyOf: itemsOf(wanted) as Scalar[] };
     const bounds = isRecord(wanted) ? Object.entries(wanted) : [];

@@ -76,11 +76,20 @@ class LongTermMemory implements Feature {
   private async learn(said: string, known: readonly Memory[], namespace: string, ctx: RunContext): Promise<void> {
     const { documents, model } = this.options;
     try {
-      const { remember, forget } = await requestLesson(ctx, said, known.map(({ text }) => text), model);
+      const { remember, forget } = await requestLesson(
+        ctx,
+        said,
+        known.map(({ text }) => text),
+        model,
+      );
       const facts = remember.map((fact) => ({ text: hideSecrets(fact, ctx) }));
       const added = await documents.add(facts, { namespace, signal: ctx.signal });
       const outdated = known.filter(({ id }, index) => forget.includes(index) && !added.includes(id));
-      if (outdated.length > 0) await documents.delete(outdated.map(({ id }) => id), { namespace });
+      if (outdated.length > 0)
+        await documents.delete(
+          outdated.map(({ id }) => id),
+          { namespace },
+        );
     } catch (error) {
       if (ctx.signal.aborted) throw error;
       warn(`Long-term memory learned nothing from run ${ctx.runId}`, error);

@@ -32,11 +32,15 @@ class MemoryIndex implements VectorIndex {
       if (!conditions.every((condition) => satisfies(metadata, condition))) continue;
       for (let chunk = 0; chunk < chunks.length; chunk++) {
         const score = dot(vector, chunks[chunk].vector);
-        if (score > threshold && best.push({ id, chunk, text: chunks[chunk].text, metadata, score }) >= 2 * limit) trim();
+        if (score > threshold) best.push({ id, chunk, text: chunks[chunk].text, metadata, score });
+        if (best.length >= 2 * limit) trim();
       }
     }
     trim();
-    return best.map((match) => ({ ...match, metadata: JSON.parse(JSON.stringify(match.metadata)) as Match['metadata'] }));
+    return best.map((match) => ({
+      ...match,
+      metadata: JSON.parse(JSON.stringify(match.metadata)) as Match['metadata'],
+    }));
   }
 
   async remove(namespace: string, ids?: readonly string[]): Promise<void> {

@@ -5,7 +5,7 @@ const BATCHES = [100, 10, 1];
 
 /** Inserts many rows in few statements. `into` is a table with its columns. */
 export function* insertRows(into: string, rows: readonly (readonly SqlValue[])[]): Work<void> {
-  for (let done = 0; done < rows.length; ) {
+  for (let done = 0; done < rows.length;) {
     const batch = rows.slice(done, (done += BATCHES.find((size) => size <= rows.length - done)!));
     let count = 0;
     const tuples = batch.map((row) => `(${row.map(() => `$${++count}`).join()})`);

@@ -86,7 +86,10 @@ export class SqlIndex implements VectorIndex {
 
   private *replace(space: Space, scope: string, documents: readonly EmbeddedDocument[]): Work<void> {
     const collection = (yield* this.find(space)) ?? (yield* this.create(space));
-    yield* this.removeFrom(scope, documents.map(({ id }) => id));
+    yield* this.removeFrom(
+      scope,
+      documents.map(({ id }) => id),
+    );
     const rows: ChunkRow[] = [];
     const fields: SqlValue[][] = [];
     for (const { id, metadata, chunks } of documents) {
@@ -126,7 +129,10 @@ export class SqlIndex implements VectorIndex {
     const params: SqlValue[] = [scope];
     const bind = (value: SqlValue): string => `$${params.push(value)}`;
     const testOf = (condition: Condition): string => {
-      if ('anyOf' in condition) return `value IN (${this.vectors.listOf(bind(JSON.stringify(condition.anyOf.map(keyOf))))})`;
+      if ('anyOf' in condition) {
+        const values = bind(JSON.stringify(condition.anyOf.map(keyOf)));
+        return `value IN (${this.vectors.listOf(values)})`;
+      }
       const { gt, gte, lt, lte } = condition.range;
       return `amount > ${bind(gt)} AND amount >= ${bind(gte)} AND amount < ${bind(lt)} AND amount <= ${bind(lte)}`;
     };

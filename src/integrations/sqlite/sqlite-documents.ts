@@ -24,7 +24,9 @@ export function sqliteDocuments(store: Store, options: DocumentStoreOptions): Do
 function sqliteVectors(database: SqliteDatabase): Vectors {
   let extension = '';
   const setUp = preparedOnce(async () => {
-    extension = await loadPeer('sqliteDocuments', 'sqlite-vec', async () => (await import('sqlite-vec')).getLoadablePath());
+    extension = await loadPeer('sqliteDocuments', 'sqlite-vec', async () =>
+      (await import('sqlite-vec')).getLoadablePath(),
+    );
     await migrate(database, documentsFormat('integer PRIMARY KEY', [], []));
   });
   return {
@@ -43,7 +45,8 @@ function sqliteVectors(database: SqliteDatabase): Vectors {
       ),
     *insert(collection, scope, rows) {
       const insertChunk = 'INSERT INTO chunks (scope, document, content) VALUES ($1, $2, $3)';
-      const insertVector = `INSERT INTO vectors_${collection} (rowid, scope, embedding) VALUES (last_insert_rowid(), $1, $2)`;
+      const insertVector = `INSERT INTO vectors_${collection} (rowid, scope, embedding)
+                            VALUES (last_insert_rowid(), $1, $2)`;
       for (const { document, content, vector } of rows) {
         yield* query(insertChunk, scope, document, content);
         yield* query(insertVector, scope, bytesOf(vector));
