@@ -216,3 +216,23 @@ test.each([{}, { url: 'file:///x' }, { url: undefined }, { url: 'http://127.0.0.
     expect(() => new McpTools(options)).toThrow(/either a "command"/);
   },
 );
+
+test.each([
+  ['ends', ''],
+  ['cannot be resumed', 'id: 1\nretry: 1\ndata: \n\n'],
+])('a call whose stream %s is an error result, and is not repeated', async (_, sent) => {
+  const transport = new WebStandardStreamableHTTPServerTransport({ sessionIdGenerator: () => 's' });
+  await serverOf(named('pay')).connect(transport);
+  let calls = 0;
+  const url = await listen(async (request) => {
+    if (request.method !== 'POST')
+      return new Response(null, { status: request.headers.has('last-event-id') ? 404 : 405 });
+    const parsedBody = await request.json();
+    if (parsedBody.method !== 'tools/call') return transport.handleRequest(request, { parsedBody });
+    calls++;
+    return new Response(sent, { headers: { 'content-type': 'text/event-stream' } });
+  });
+  const { results } = await play({ url }, calling('pay'));
+  expect(results[0].text).toContain('not repeated');
+  expect(calls).toBe(1);
+});

@@ -27,6 +27,7 @@ interface Link {
 }
 
 const GOODBYE_MS = 1000;
+const NOT_REPEATED = 'The request was not repeated, and may have taken effect.';
 
 const loadSdk = () =>
   loadPeer('McpTools', '@modelcontextprotocol/client', () => import('@modelcontextprotocol/client'));
@@ -64,14 +65,13 @@ export class Connection {
     try {
       return await send(link.client);
     } catch (thrown) {
-      const { ProtocolError, SdkHttpError } = await loadSdk();
+      const { ProtocolError, SdkErrorCode, SdkHttpError } = await loadSdk();
       if (signal?.aborted || thrown instanceof ProtocolError) throw thrown;
       retire();
-      const forgotten =
-        thrown instanceof SdkHttpError && thrown.status === 404 && link.transport.sessionId !== undefined;
+      const refusedPost = thrown instanceof SdkHttpError && thrown.code === SdkErrorCode.ClientHttpNotImplemented;
+      const forgotten = refusedPost && thrown.status === 404 && link.transport.sessionId !== undefined;
       if (forgotten && !renewed) return await this.use(send, signal, true);
-      const what = `No answer came from ${this.label} (${reasonOf(thrown)}).`;
-      const message = `${what} The request was not repeated, and may have taken effect.`;
+      const message = `No answer came from ${this.label} (${reasonOf(thrown)}). ${NOT_REPEATED}`;
       throw new HeddleError('MCP_CONNECTION', message, { cause: thrown });
     } finally {
       // A retired link is left open for the other requests that are on it.
@@ -125,7 +125,9 @@ async function transportFor(server: StdioServer | HttpServer): Promise<Transport
   if ('url' in server) {
     const { StreamableHTTPClientTransport } = await loadSdk();
     const { url, headers, authProvider } = server;
-    return new StreamableHTTPClientTransport(new URL(url), { requestInit: { headers }, authProvider });
+    return failingLostCalls(
+      new StreamableHTTPClientTransport(new URL(url), { requestInit: { headers }, authProvider }),
+    );
   }
   const { StdioClientTransport } = await import('@modelcontextprotocol/client/stdio');
   const { command, args = [], env = {}, cwd } = server;
@@ -135,6 +137,21 @@ async function transportFor(server: StdioServer | HttpServer): Promise<Transport
   const close = transport.close.bind(transport);
   let closing: Promise<void> | undefined;
   transport.close = () => (closing ??= close());
+  return transport;
+}
+
+/** The SDK leaves a call waiting when its stream ends for good. It ignores this error for one that was answered. */
+function failingLostCalls(transport: Transport): Transport {
+  const send = transport.send.bind(transport);
+  const error = { code: -32000, message: `The connection was lost before the answer came. ${NOT_REPEATED}` };
+  transport.send = (message, options) => {
+    if (!('id' in message && 'method' in message) || message.method !== 'tools/call') return send(message, options);
+    const onRequestStreamEnd = (): void => {
+      options?.onRequestStreamEnd?.();
+      setImmediate(() => transport.onmessage?.({ jsonrpc: '2.0', id: message.id, error }));
+    };
+    return send(message, { ...options, onRequestStreamEnd });
+  };
   return transport;
 }
 
