@@ -21,6 +21,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 
 /** Not idempotent, and slow on both sides of its effect so that kills land there. */
 async function effect(job: string, n: number) {
+  if (process.env.CRASH_WORKER) process.send('working');
   await sleep(Math.random() * 6);
   appendFileSync(`${process.env.CRASH_FOLDER}/effects`, `${job}:${n}\n`);
   await sleep(Math.random() * 6);

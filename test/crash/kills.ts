@@ -15,18 +15,22 @@ export async function surviveKills(kills: number, seed: number) {
   const spawn = () => {
     const options = {
       execArgv: ['-r', join(__dirname, '../../scripts/register.cjs')],
-      env: { ...process.env, CRASH_FOLDER: folder },
+      env: { ...process.env, CRASH_FOLDER: folder, CRASH_WORKER: '1' },
     };
     const child = fork(join(__dirname, 'worker.ts'), options);
-    return { child, exited: once(child, 'exit'), started: once(child, 'message') };
+    return { child, exited: once(child, 'exit') };
   };
-  // Two more load while one works.
+  // The next one loads while one works.
   const waiting = [spawn(), spawn()];
   try {
-    for (const [index, delay] of fc.sample(fc.noBias(fc.nat(120)), { seed, numRuns: kills }).entries()) {
-      const { child, exited, started } = waiting[0];
+    // A count of messages, one for the start and one for each effect, keeps the kills among the work on a busy machine.
+    const moments = fc.noBias(fc.tuple(fc.integer({ min: 1, max: 8 }), fc.nat(12)));
+    for (const [index, [messages, delay]] of fc.sample(moments, { seed, numRuns: kills }).entries()) {
+      const { child, exited } = waiting[0];
+      let heard = 0;
+      const reached = new Promise<void>((resolve) => child.on('message', () => ++heard === messages && resolve()));
       child.send(`life${index}`);
-      await Promise.race([started, exited]);
+      await Promise.race([reached, exited]);
       await sleep(delay);
       child.kill('SIGKILL');
       expect(await exited).toEqual([null, 'SIGKILL']);

@@ -163,3 +163,88 @@ describe('a crash at any entry', () => {
     expect(report.output).toEqual(['call', '', 'Done.\nDone.\nDone.', 'early', 'end']);
   });
 });
+
+describe('a crash at any entry leaves the output of', () => {
+  const step = (ctx, name, body) => ctx.step(name, body, { idempotent: true });
+  const slow = (inner) => sleep(2000, 'slow', { signal: inner.signal });
+  const fails = () => Promise.reject(new Error('No'));
+  const ask = async (ctx, text, options?) => (await ctx.requestLLM(text, options)).text;
+  const long = (n) => `q${n} `.padEnd(500, '.');
+
+  test.each([
+    [
+      'a race',
+      async (ctx) => [
+        await Promise.race([step(ctx, 'a', slow), step(ctx, 'b', () => 'quick')]),
+        await ask(ctx, 'then'),
+      ],
+    ],
+    [
+      'a caught Promise.all',
+      async (ctx) => [
+        await Promise.all([step(ctx, 'a', slow), step(ctx, 'b', fails)]).catch(String),
+        await ask(ctx, 'then'),
+      ],
+    ],
+    [
+      'a caught branch',
+      async (ctx) => [
+        await ctx.parallel([slow, (inner) => ask(inner, 'b').then(fails)]).catch(String),
+        await ask(ctx, 'then'),
+        conversation(ctx),
+      ],
+    ],
+    [
+      'a caught timeout',
+      async (ctx) => [
+        await ctx.step('a', slow, { idempotent: true, timeoutMs: 1 }).catch(({ code }) => code),
+        await ask(ctx, 'then'),
+      ],
+    ],
+    [
+      'counters that chains share',
+      async (ctx) => {
+        const add = (inner) => inner.storage.set('n', (inner.storage.get('n') ?? 0) + 1);
+        const chain = async (name) => (
+          await step(ctx, name, add),
+          add(ctx),
+          await ask(ctx, name, { history: 'none' }),
+          add(ctx)
+        );
+        await Promise.all([chain('a'), chain('b')]);
+        return ctx.storage.get('n');
+      },
+    ],
+    [
+      'a tool whose own conversation is compressed',
+      async (ctx) => [(await ctx.executeTools([{ id: '1', name: 'chat', args: {} }]))[0].text, conversation(ctx)],
+    ],
+    [
+      'a kept branch that compressed, and a request on the side',
+      async (ctx) => {
+        await ask(ctx, long(0));
+        await ctx.parallel(
+          [
+            async (inner) => {
+              for (const n of [1, 2, 3, 4]) await ask(inner, long(n));
+            },
+          ],
+          { keep: () => 0 },
+        );
+        for (const n of [5, 6, 7, 8]) ctx.history.append(userMessage(long(n)));
+        ctx.history.append({ role: 'assistant', parts: [{ type: 'text', text: 'Noted' }] });
+        return [await ask(ctx, 'aside', { history: 'read' }), conversation(ctx)];
+      },
+    ],
+  ])('%s as it was', async (_, body) => {
+    const execute = async (_args, ctx) => {
+      const replies = [];
+      for (const n of [1, 2, 3, 4, 5, 6]) replies.push(await ask(ctx, long(n)));
+      return replies;
+    };
+    const replies = ({ lastText, messages }) =>
+      lastText.includes('<transcript>') ? `Summary: ${lastText.match(/q\d/g)}` : `saw ${messages.length}`;
+    const agents = [strategy(body, { tools: [tool({ name: 'chat', idempotent: true, execute })] })];
+    expect(await crashing(() => ({ agents, replies, contextLength: 600 }))).toMatchObject({ interrupted: 0 });
+  });
+});
