@@ -4,6 +4,11 @@ import type { Numbered, Past } from './past';
 
 /** How long replay waits for the code to ask for the journal's next step before it calls that a divergence. */
 const PATIENCE_MS = 1500;
+/** User code may do slow work between its steps, so it also gets a multiple of the time that it took before. */
+const SLOWER = 5;
+const MAX_EXTRA_MS = 60_000;
+/** Patience is spent in ticks, so that a blocked event loop uses up only one. */
+const TICK_MS = 100;
 
 /** Takes items out in order, or out of order, in constant time. */
 class Queue<T> {
@@ -44,8 +49,9 @@ export class Replay {
   private patience?: NodeJS.Timeout;
 
   constructor(
-    past: Past,
+    private readonly past: Past,
     private readonly stalled: (expected: Past, wanted: string | undefined) => void,
+    private readonly isUserCode: () => boolean,
   ) {
     this.unclaimed = new Set(past.children);
     this.unclaimedChanges = new Set(past.changes);
@@ -143,8 +149,15 @@ export class Replay {
     if (!next) for (const resolve of this.afterEnds.splice(0)) resolve();
     if (this.caughtUp) for (const resolve of this.afterAll.splice(0)) resolve();
     if (this.turns.size + this.restarts.size + this.afterEnds.length + this.afterAll.length > 0) {
-      this.patience = setTimeout(() => this.stalled(next ?? this.missing!, this.wanted), PATIENCE_MS);
+      const { opened, children } = this.past;
+      const took = this.isUserCode() ? (children.at(-1)?.opened ?? opened).entry.at - opened.entry.at : 0;
+      this.stallAfter(PATIENCE_MS + Math.min(Math.max(took, 0) * SLOWER, MAX_EXTRA_MS), next);
     }
+  }
+
+  private stallAfter(ms: number, next: Past | undefined): void {
+    if (ms <= 0) this.stalled(next ?? this.missing!, this.wanted);
+    else this.patience = setTimeout(() => this.stallAfter(ms - TICK_MS, next), TICK_MS);
   }
 }
 

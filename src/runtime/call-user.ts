@@ -41,11 +41,14 @@ function start<T>(step: Scope, { where, timeoutMs }: UserCode, body: (ctx: RunCo
   if (step.execution.halted) return never();
   if (timeoutMs === undefined) return body(step.ctx);
   return new Promise((resolve, reject) => {
-    step.cancelTimer = step.execution.clock.after(timeoutMs, () => {
+    const expire = (): void => {
+      // Waiting for a person is not work, though a busy sibling may keep the run from pausing yet.
+      if (step.idle) return void (step.cancelTimer = step.execution.clock.after(timeoutMs, expire));
       const error = new TimeoutError(where, timeoutMs);
       reject(error);
       step.stop(error);
-    });
+    };
+    step.cancelTimer = step.execution.clock.after(timeoutMs, expire);
     Promise.resolve(body(step.ctx)).then(resolve, reject);
   });
 }

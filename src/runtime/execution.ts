@@ -17,6 +17,7 @@ import type { Charge, Pause } from './meter';
 import type { Pending } from './pending';
 import { never } from './run-step';
 import type { Scope } from './scope';
+import { Stragglers } from './stragglers';
 
 /** Text longer than this is worth a pointer in the journal. */
 export const QUOTE_LENGTH = 200;
@@ -54,6 +55,7 @@ export class Execution {
   readonly answered: string[] = [];
   /** The last few long replies and tool results. A later entry can point into one in place of repeating its text. */
   readonly quotable: Entry[] = [];
+  readonly stragglers = new Stragglers();
   root?: Scope;
   halted = false;
   /** The app is closing: stop wherever the run can be picked up again. */
@@ -155,19 +157,13 @@ export class Execution {
     this.checking = true;
     setImmediate(() => {
       this.checking = false;
-      if (this.halted || !isIdle(this.root!)) return;
+      if (this.halted || !this.root!.idle) return;
       const parked: (Pending | true)[] = [];
       forEachStep(this.root!, (step) => step.parked && parked.push(step.parked));
       const pending = parked.filter((item) => item !== true);
       this.halt({ status: 'suspended', pending, drained: this.draining && pending.length < parked.length });
     });
   }
-}
-
-function isIdle(step: Scope): boolean {
-  if (step.children.size === 0) return step.parked !== undefined;
-  for (const child of step.children) if (!isIdle(child)) return false;
-  return true;
 }
 
 function forEachStep(step: Scope, visit: (step: Scope) => unknown): void {

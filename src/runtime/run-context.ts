@@ -8,6 +8,8 @@ import type { InputOf, OutputOf } from './agent-of';
 import { ask } from './ask';
 import { callUser } from './call-user';
 import { executeTools } from './execute-tools';
+import { handled, started } from './handled';
+import { callingStep, owningItsCalls } from './inner-step';
 import type { Spent } from './meter';
 import { parallel, type ParallelOptions } from './parallel';
 import { type RequestInput, requestModel, type RequestOptions } from './request-model';
@@ -37,6 +39,10 @@ export class RunContext {
     this.scope = scope;
   }
 
+  private get here(): Scope {
+    return callingStep(this.scope);
+  }
+
   get runId(): string {
     return this.scope.execution.run.id;
   }
@@ -61,12 +67,15 @@ export class RunContext {
 
   /** Aborts when the run is cancelled, this step times out or a sibling branch fails. */
   get signal(): AbortSignal {
-    return this.scope.signal;
+    const scope = this.here;
+    scope.heedsSignal = true;
+    return scope.signal;
   }
 
   /** The same each time that this step starts, and different for every other step. */
   get idempotencyKey(): string {
-    return `${this.runId}:${(this.scope.keyedBy ?? this.scope).key}`;
+    const scope = this.here;
+    return `${this.runId}:${(scope.keyedBy ?? scope).key}`;
   }
 
   /** The tokens that the whole run has used, sub-agents included. */
@@ -95,49 +104,51 @@ export class RunContext {
 
   /** Adds the input to the conversation and asks the model. With `[]` it asks about the conversation as it stands. */
   requestLLM(input: RequestInput, options?: RequestOptions): Promise<Reply> {
-    return requestModel(this.scope, input, options);
+    return handled(requestModel(this.here, input, options));
   }
 
   /** Asks for a value that fits a DTO class or a Standard Schema, and has the model repair one that does not. */
-  async requestStructured<Source extends SchemaSource>(input: RequestInput, schema: Source, options?: StructuredOptions): Promise<Described<Source>> {
-    return requestStructured(this.scope, input, compileSchema(schema), options);
+  requestStructured<Source extends SchemaSource>(input: RequestInput, schema: Source, options?: StructuredOptions): Promise<Described<Source>> {
+    return started(() => requestStructured(this.here, input, compileSchema(schema), options));
   }
 
   /** Runs calls to the tools on offer, in order unless `parallel`. A call that goes wrong gives an error result. */
   executeTools(calls: readonly ToolCall[], options?: { readonly parallel?: boolean }): Promise<ToolResult[]> {
-    return executeTools(this.scope, calls, options?.parallel);
+    return handled(executeTools(this.here, calls, options?.parallel));
   }
 
   /** Gives the model these results and asks it to go on. */
   sendToolResults(results: readonly ToolResult[], options?: RequestOptions): Promise<Reply> {
-    return requestModel(this.scope, toolMessage(...results), options);
+    return started(() => requestModel(this.here, toolMessage(...results), options));
   }
 
   /** Runs `body` once and records what it returns, so that code which starts again gets the same value. */
   step<T>(name: string, body: (ctx: RunContext) => T | Promise<T>, options?: StepOptions): Promise<T> {
     const code = { where: `The step "${name}" of ${this.agent}`, ...options };
     // Outside the strategy, which is where `wrapAgent` runs, nothing counts towards `maxIterations`.
-    const kind = this.scope.meter ? 'feature' : 'step';
-    const spec = { kind, name: this.scope.execution.mask?.hide(name) ?? name, ordered: true, stoppable: true };
-    return runStep(this.scope, spec, (step) => callUser(step, code, body));
+    const kind = this.here.meter ? 'feature' : 'step';
+    const spec = { kind, name: this.scope.execution.mask?.hide(name) ?? name, ordered: true, stoppable: true, irrevocable: !options?.idempotent };
+    return handled(runStep(this.here, spec, (step) => callUser(step, code, owningItsCalls(this.scope, body))));
   }
 
   /** Runs branches at once, each with its own `ctx` on a fork of the history. The first to fail stops the others. */
-  async parallel<const Branches extends readonly Branch[]>(branches: Branches, options?: ParallelOptions<Results<Branches>>): Promise<Results<Branches>> {
-    return (await parallel(this.scope, branches, options as ParallelOptions<unknown[]>)) as Results<Branches>;
+  parallel<const Branches extends readonly Branch[]>(branches: Branches, options?: ParallelOptions<Results<Branches>>): Promise<Results<Branches>> {
+    const bodies = () => branches.map((body) => owningItsCalls(this.scope, body));
+    return started(() => parallel(this.here, bodies(), options as ParallelOptions<unknown[]>)) as Promise<Results<Branches>>;
   }
 
   /** Waits for a person's answer, for days if need be and with no process alive. The answer is text unless a schema is given. */
-  async ask<Source extends SchemaSource = StringConstructor>(question: string, schema?: Source, options?: { readonly timeoutMs?: number }): Promise<Described<Source>> {
-    const compiled = compileSchema(schema ?? String);
-    return ask(this.scope, question, compiled, options?.timeoutMs) as Promise<Described<Source>>;
+  ask<Source extends SchemaSource = StringConstructor>(question: string, schema?: Source, options?: { readonly timeoutMs?: number }): Promise<Described<Source>> {
+    return started(() => ask(this.here, question, compileSchema(schema ?? String), options?.timeoutMs)) as Promise<Described<Source>>;
   }
 
   /** Runs another agent as part of this run: on a history of its own, or with `'shared'` on this conversation. */
-  async runAgent<Agent extends object>(type: Class<Agent>, input: InputOf<Agent>, options?: { readonly history?: 'shared' }): Promise<OutputOf<Agent>> {
-    const agent = this.scope.execution.environment.agent(type);
-    const given = agent.input ? await conform(agent.input, input, `The input for ${agent.id}`) : input;
-    return runSubAgent(this.scope, agent, given, options?.history) as Promise<OutputOf<Agent>>;
+  runAgent<Agent extends object>(type: Class<Agent>, input: InputOf<Agent>, options?: { readonly history?: 'shared' }): Promise<OutputOf<Agent>> {
+    return started(async () => {
+      const agent = this.scope.execution.environment.agent(type);
+      const given = agent.input ? await conform(agent.input, input, `The input for ${agent.id}`) : input;
+      return runSubAgent(this.here, agent, given, options?.history) as Promise<OutputOf<Agent>>;
+    });
   }
 
   /** Calls back after `ms` on the app's clock, unless this step has ended or the run has paused by then. */
@@ -150,6 +161,7 @@ export class RunContext {
 
   /** Sends a `custom` event to the listeners and the stream. */
   emit(name: string, data?: unknown): void {
-    if (!this.scope.replaying) this.scope.emit('custom', { name, data });
+    const scope = this.here;
+    if (!scope.replaying) scope.emit('custom', { name, data });
   }
 }

@@ -2,17 +2,23 @@ import type { Message } from '../llm/message';
 import { compress } from './compression/compress';
 import { compression } from './compression/strategies';
 import type { Compression, CompressOptions } from './compression/types';
+import { handled } from './handled';
+import { callingStep } from './inner-step';
 import { toMessages } from './request-model';
 import type { Scope } from './scope';
 
 /** The conversation of a run. */
 export class RunHistory {
   /** @internal */
-  declare private readonly scope: Scope;
+  declare private readonly owner: Scope;
 
   /** @internal */
   constructor(scope: Scope) {
-    this.scope = scope;
+    this.owner = scope;
+  }
+
+  private get scope(): Scope {
+    return callingStep(this.owner);
   }
 
   /** A copy of the conversation so far, from the system prompt on. */
@@ -28,7 +34,8 @@ export class RunHistory {
   }
 
   /** Shortens the conversation. The prompt and the latest calls with their results stay, and the store keeps it all. */
-  async compress(strategy: Compression = compression.wholeHistory(), options: CompressOptions = {}): Promise<void> {
-    await compress(this.scope, strategy, { history: this.scope.frame.history, model: options.model });
+  compress(strategy: Compression = compression.wholeHistory(), options: CompressOptions = {}): Promise<void> {
+    const task = { history: this.scope.frame.history, model: options.model };
+    return handled(compress(this.scope, strategy, task).then(() => {}));
   }
 }

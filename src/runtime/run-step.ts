@@ -26,6 +26,8 @@ export interface StepSpec<T> {
   readonly frame?: Frame;
   /** It may be stopped while its parent goes on, so it needs a signal of its own. */
   readonly stoppable?: boolean;
+  /** Its effect must not be repeated, so what it returns is recorded even if it was told to stop too late. */
+  readonly irrevocable?: boolean;
   readonly format?: StepFormat<T>;
   /** Called once the value is committed, and never on replay: the place for a "completed" event. */
   readonly committed?: (value: T, step: Scope) => void;
@@ -63,6 +65,7 @@ export async function runStep<T>(parent: Scope, spec: StepSpec<T>, body: (step: 
   if (past) resume(step, past);
   else step.record('start', name, spec.hint ?? '');
 
+  if (spec.irrevocable) execution.stragglers.add(step);
   let value!: T;
   let failure: Error | undefined;
   try {
@@ -75,6 +78,7 @@ export async function runStep<T>(parent: Scope, spec: StepSpec<T>, body: (step: 
 
   if (parent.replaying) await parent.replay!.afterResults();
   if (parent.concurrent || spec.ordered || sliceIsOver()) await nextTurn();
+  if (spec.irrevocable) execution.stragglers.end(step, failure ? undefined : { value });
   if (step.dropped) throw step.stopped;
   if (execution.halted) return never();
 
@@ -109,7 +113,8 @@ export function resume(step: Scope, past: Past): void {
   step.past = past;
   step.nextChild = past.children.reduce((next, { key }) => Math.max(next, Number(key.slice(key.lastIndexOf('.') + 1)) + 1), 0);
   if (past.children.length + past.changes.length === 0) return;
-  step.replay = new Replay(past, (expected, wanted) => void diverge(step, expected, wanted ? describe(wanted) : 'another step'));
+  const stalled = (expected: Past, wanted?: string): void => void diverge(step, expected, wanted ? describe(wanted) : 'another step');
+  step.replay = new Replay(past, stalled, () => step.userCode);
 }
 
 function open(parent: Scope, spec: Pick<StepSpec<unknown>, 'kind' | 'frame' | 'stoppable'>, past: Past | undefined): Scope {

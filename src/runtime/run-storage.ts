@@ -1,13 +1,18 @@
+import { callingStep } from './inner-step';
 import type { Scope } from './scope';
 
 /** Values that the steps of one run share. They are copied in and out, so set a value again after changing it. */
 export class RunStorage {
   /** @internal */
-  declare private readonly scope: Scope;
+  declare private readonly owner: Scope;
 
   /** @internal */
   constructor(scope: Scope) {
-    this.scope = scope;
+    this.owner = scope;
+  }
+
+  private get scope(): Scope {
+    return callingStep(this.owner);
   }
 
   get<T = unknown>(key: string): T | undefined {

@@ -32,6 +32,8 @@ export class Scope {
   unrestartable: string | undefined;
   /** User code runs directly in this step. */
   userCode = false;
+  /** That code has read `ctx.signal`. */
+  heedsSignal = false;
   /** Steps here do not count towards `maxIterations`. */
   uncounted: boolean;
   /** The tool call that this step is in. A tool's own model requests go on a side history. */
@@ -70,6 +72,18 @@ export class Scope {
       if (owner.stopped) owner.controller.abort(owner.stopped);
     }
     return owner.controller.signal;
+  }
+
+  /** It has neither taken its signal nor opened a step, so being stopped has no bearing on what it returns. */
+  get oblivious(): boolean {
+    return !this.heedsSignal && this.nextChild === 0;
+  }
+
+  /** Everything under way in it waits for a person, or for the run to be suspended. */
+  get idle(): boolean {
+    if (this.children.size === 0) return this.parked !== undefined;
+    for (const child of this.children) if (!child.idle) return false;
+    return true;
   }
 
   /** The history that model requests from here read and write. */

@@ -1,11 +1,15 @@
+import type { Message, Part } from '../llm/message';
 import { ModelError } from '../llm/model-error';
 import type { Reply } from '../llm/reply';
 import type { AgentStrategy } from '../runtime/agent-definition';
+import { misuse } from '../runtime/errors';
 import { executeTools } from '../runtime/execute-tools';
 import { type RequestInput, requestModel } from '../runtime/request-model';
 import { requestStructured } from '../runtime/request-structured';
 import type { Scope } from '../runtime/scope';
 import { toText } from '../tools/render-result';
+
+const ROLES: ReadonlySet<unknown> = new Set(['system', 'user', 'assistant', 'tool']);
 
 /** Asks the model and runs its calls, until a reply has none. */
 export const basicStrategy: AgentStrategy = {
@@ -34,9 +38,15 @@ export async function toolLoop(scope: Scope, input: RequestInput): Promise<Reply
 
 /** Text and messages as they are, and any other input as JSON. */
 export function toRequestInput(input: unknown): RequestInput {
+  if (input === undefined) throw misuse('The input is undefined, so there is nothing to ask the model. Give the agent text, messages or data.');
   const items: unknown[] = Array.isArray(input) ? input : [input];
-  const isMessage = (item: unknown): boolean => typeof item === 'object' && item !== null && 'role' in item && 'parts' in item;
   return items.every(isMessage) ? (input as RequestInput) : toText(input);
+}
+
+/** A user's own data may have fields of these names too. */
+function isMessage(item: unknown): boolean {
+  const { role, parts } = (item ?? {}) as Partial<Message>;
+  return ROLES.has(role) && Array.isArray(parts) && parts.every((part: Part | null) => typeof part?.type === 'string');
 }
 
 /** The text of a last reply. One that is empty because it was cut off or refused is a failure, not an answer. */

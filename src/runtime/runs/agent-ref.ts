@@ -18,6 +18,7 @@ export class AgentRef<Input = string, Output = string> {
     this.#runner = runner;
     this.#agent = agent;
     this.#injected = injected;
+    if (injected) runner.trackCallers();
   }
 
   get id(): string {
@@ -26,6 +27,7 @@ export class AgentRef<Input = string, Output = string> {
 
   /** Runs to the end and gives the output. Throws `RunWaitingError` if the run needs a person. */
   async run(input: Input, options: RunOptions = {}): Promise<Output> {
+    this.#runner.assertOutside(options.sessionId);
     const feed = await this.#submit(input, options, false);
     return outputOf(feed.runId, await feed.outcome(), options.signal) as Output;
   }
@@ -42,6 +44,7 @@ export class AgentRef<Input = string, Output = string> {
     let opening: Promise<Stream> | undefined;
     let opened: Stream | undefined;
     const open = async (): Promise<Stream> => {
+      this.#runner.assertOutside(options.sessionId);
       const feed = await this.#submit(input, options, true);
       return (opened = { feed, reader: feed.record().read() });
     };

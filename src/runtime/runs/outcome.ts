@@ -12,6 +12,19 @@ export type Outcome<Output = unknown> =
   | { readonly status: 'failed'; readonly error: Error }
   | { readonly status: 'cancelled' };
 
+/** An outcome whose fields can be read before its status has been looked at. `pending` is empty unless the run waits. */
+export type ReadableOutcome<Output> = Outcome<Output> & {
+  readonly pending: readonly Pending[];
+  readonly output?: Output;
+  readonly error?: Error;
+};
+
+/** The empty list is not enumerable, so an outcome compares and prints as its own fields alone. */
+export function readable<Output>(outcome: Outcome): ReadableOutcome<Output> {
+  if (!('pending' in outcome)) Object.defineProperty(outcome, 'pending', { value: Object.freeze([]) });
+  return outcome as ReadableOutcome<Output>;
+}
+
 /** Nothing while the run is queued or running. */
 export function outcomeOf(run: RunRecord, codec: Codec): Outcome | undefined {
   switch (run.status) {

@@ -10,7 +10,7 @@ import type { Pending } from '../pending';
 import type { Feed } from './feed';
 import { forkJournal } from './fork';
 import { requireSecrets } from './missing-secrets';
-import { type Outcome, pendingOf } from './outcome';
+import { type Outcome, pendingOf, readable, type ReadableOutcome } from './outcome';
 import type { Rollback } from './rollback';
 import type { Runner, RunOptions } from './runner';
 import { readSteps, type Step } from './steps';
@@ -59,15 +59,15 @@ export class Run<Output = unknown> {
   }
 
   /** Waits until the run finishes, fails, is cancelled or needs a person. */
-  async outcome(): Promise<Outcome<Output>> {
-    if (this.#feed && !this.#feed.result) return this.#feed.outcome() as Promise<Outcome<Output>>;
+  async outcome(): Promise<ReadableOutcome<Output>> {
+    if (this.#feed && !this.#feed.result) return readable(await this.#feed.outcome());
     const known = this.#final();
-    if (known) return known as Outcome<Output>;
+    if (known) return readable(known);
     // Anyone may have answered or retried since, so the store has the last word.
     const outcome = await this.#follow().outcome();
     const earlier = await this.#feed?.outcome().catch(() => undefined);
     const sameError = outcome.status === 'failed' && earlier?.status === 'failed' && earlier.error.message === outcome.error.message;
-    return (sameError ? earlier : outcome) as Outcome<Output>;
+    return readable(sameError ? earlier : outcome);
   }
 
   /**

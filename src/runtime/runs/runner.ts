@@ -6,15 +6,17 @@ import type { Entry } from '../../journal/entry';
 import type { RunRecord } from '../../journal/run-record';
 import { SecretMask, type Secrets } from '../../journal/secrets';
 import type { Store } from '../../journal/store';
+import { NO_USAGE } from '../../llm/usage';
 import type { Class } from '../../schema/schema';
-import { RunCancelledError } from '../errors';
+import { misuse, RunCancelledError } from '../errors';
 import type { Environment } from '../execution';
 import type { Feed } from './feed';
 import { Feeds } from './feeds';
+import { closingEvents } from './outcome';
 import { type Rollback, RollbackJob } from './rollback';
 import type { SecretsResolver } from './secrets-resolver';
 import { cancelled } from './transitions';
-import { Worker } from './worker';
+import { callingRun, Worker } from './worker';
 
 export interface RunOptions {
   /** Runs with one `sessionId` share a conversation and go one at a time, in order. */
@@ -124,7 +126,28 @@ export class Runner {
   async cancel(runId: string, reason?: unknown): Promise<void> {
     const feed = this.feeds.open(runId);
     feed.execution?.halt({ status: 'cancelled', error: new RunCancelledError(runId, reason) });
-    await this.feeds.write(feed, () => this.store.update(runId, (run) => cancelled(run, this.environment.clock.now())));
+    let unattended = false;
+    const cancel = (run: RunRecord): RunRecord => {
+      unattended = run.status === 'queued' || run.status === 'waiting';
+      return cancelled(run, this.environment.clock.now());
+    };
+    const run = await this.feeds.write(feed, () => this.store.update(runId, cancel));
+    if (unattended) this.announceCancelled(run);
+  }
+
+  /** Called for each agent that is injected, since from then on a run's code may wait for another run. */
+  trackCallers(): void {
+    this.worker.tracksCallers = true;
+  }
+
+  /** Throws if the caller is a run of this session, for which a new run in it would wait forever. */
+  assertOutside(sessionId: string | undefined): void {
+    const caller = this.feeds.find(callingRun.getStore() ?? '')?.execution;
+    if (!caller || caller.halted || caller.run.sessionId !== sessionId) return;
+    throw misuse(
+      `${caller.run.agent} waits for another run in its own session, which cannot start until this one ends. ` +
+        "Use ctx.runAgent(Agent, input, { history: 'shared' }), leave out sessionId, or queue the run with start().",
+    );
   }
 
   /** Throws if the app has no such agent. Before its host has assembled it, that goes in the startup report. */
@@ -162,6 +185,17 @@ export class Runner {
       await stopped;
     } finally {
       for (const feed of this.feeds.all()) this.feeds.fail(feed, closedError(feed.runId));
+    }
+  }
+
+  /** No worker has the run, so none will tell the listeners. */
+  private announceCancelled(run: RunRecord): void {
+    try {
+      const { listeners } = this.environment.agent(run.agent);
+      const events = closingEvents(run, { status: 'cancelled' }, run.state.usage ?? NO_USAGE, run.updatedAt);
+      for (const event of events) listeners.notify(event);
+    } catch {
+      // A process may cancel the runs of an agent that it does not have.
     }
   }
 

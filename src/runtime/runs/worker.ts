@@ -1,24 +1,28 @@
-import { AsyncResource } from 'node:async_hooks';
+import { AsyncLocalStorage, AsyncResource } from 'node:async_hooks';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { HeddleError } from '../../errors/heddle-error';
 import { toError } from '../../errors/to-error';
 import type { Entry } from '../../journal/entry';
-import type { RunRecord } from '../../journal/run-record';
+import { isDue, type RunRecord } from '../../journal/run-record';
 import type { Claim, ClaimNext, Store } from '../../journal/store';
 import { FencedError, RunNotFoundError, StoreError } from '../../journal/store-errors';
 import type { RunEvent } from '../events';
 import { type Ending, type Environment, Execution } from '../execution';
-import { hideInEvent } from '../hide-secrets';
+import { hideInEvent, hideInFailure } from '../hide-secrets';
 import type { Feed } from './feed';
 import type { Feeds } from './feeds';
 import { loadRun } from './load-run';
 import { requireSecrets } from './missing-secrets';
 import { closingEvents, type Outcome, outcomeOf } from './outcome';
 import type { SecretsResolver } from './secrets-resolver';
+import { keepLaterRuns } from './session-messages';
 import { ended } from './transitions';
 
 const MAX_CRASHES = 5;
 const QUARANTINE_MS = 2000;
+
+/** The id of the run whose code is executing, where a worker `tracksCallers`. */
+export const callingRun = new AsyncLocalStorage<string>();
 
 /** Executes the runs of the sessions that the dispatcher wakes. */
 export class Worker {
@@ -26,6 +30,8 @@ export class Worker {
   busy = 0;
   /** Set when the app is closing: claim nothing more. */
   draining = false;
+  /** Set once an agent has been injected. Until then no promise pays for async context. */
+  tracksCallers = false;
   /** The async context of a run with no caller in this process. */
   private readonly home = new AsyncResource('HeddleWorker');
   private quarantine: Promise<unknown> = Promise.resolve();
@@ -61,9 +67,13 @@ export class Worker {
     this.feeds.connect(feed, execution, claim.run);
     // A cancellation may have come between the claim and the watch.
     if (feed.watching) void this.feeds.refresh(feed);
-    this.start(claim, execution, feed).then(
+    const start = () => this.start(claim, execution, feed);
+    (this.tracksCallers ? callingRun.run(claim.run.id, start) : start()).then(
       (output) => execution.halt({ status: 'finished', output }),
-      (error) => execution.halt({ status: 'failed', error: toError(error) }),
+      async (error) => {
+        await execution.stragglers.ended();
+        execution.halt({ status: 'failed', error: hideInFailure(toError(error), execution.mask) });
+      },
     );
 
     const ending = await execution.ending;
@@ -100,7 +110,7 @@ export class Worker {
     };
     const journal = await this.store.read(run.id).catch(lose);
     if (claim.takenOver) await this.countCrash(claim, execution, journal).catch(lose);
-    if (run.state.retry) await noteRetry(claim, execution, journal).catch(lose);
+    if (run.state.retry) await noteRetry(this.store, claim, execution, journal).catch(lose);
 
     const resolver = this.secrets();
     const resolved = resolver && (await resolver.resolve({ runId: run.id, agent: run.agent, user: run.user }));
@@ -141,8 +151,11 @@ export class Worker {
   }
 }
 
-async function noteRetry(claim: Claim, execution: Execution, journal: Entry[]): Promise<void> {
-  if (journal.at(-1)?.type !== 'retry') journal.push(execution.record('retry', '', '', '', -1));
+async function noteRetry(store: Store, claim: Claim, execution: Execution, journal: Entry[]): Promise<void> {
+  if (journal.at(-1)?.type !== 'retry') {
+    await keepLaterRuns(store, execution, journal);
+    journal.push(execution.record('retry', '', '', '', -1));
+  }
   await execution.journal.flush(true);
   await claim.update((run) => ({ ...run, state: { ...run.state, retry: undefined } }));
 }
@@ -150,5 +163,7 @@ async function noteRetry(claim: Claim, execution: Execution, journal: Entry[]): 
 /** The outcome with the very output or error that the code gave, where the store took this ending. */
 function liveOutcome(ending: Ending, run: RunRecord, execution: Execution): Outcome | undefined {
   const taken = (ending.status === 'finished' || ending.status === 'failed') && ending.status === run.status;
+  // A question that expired while other work went on is about to be settled, and can get no answer.
+  if (run.status === 'waiting' && isDue(run, execution.clock.now())) return undefined;
   return taken ? ending : outcomeOf(run, execution.codec);
 }
