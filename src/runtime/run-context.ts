@@ -1,5 +1,5 @@
 import type { Secrets } from '../journal/secrets';
-import { type Message, type ToolCall, toolMessage, type ToolResult } from '../llm/message';
+import { type ToolCall, toolMessage, type ToolResult } from '../llm/message';
 import type { Reply } from '../llm/reply';
 import type { Usage } from '../llm/usage';
 import { compileSchema } from '../schema/compile-schema';

@@ -52,3 +52,10 @@ export async function run(app: HeddleApp): Promise<[string, Refund, string]> {
   await app.agent(Plain).run(5);
   return [await app.agent(Plain).run('hi'), await app.agent(Typed).run(5), await app.agent('Plain').run('hi')];
 }
+
+export async function approveFirst(app: HeddleApp): Promise<string | undefined> {
+  const started = await app.agent(Plain).start('hi');
+  const outcome = await started.outcome();
+  await started.answer(outcome.pending[0].id, { approved: true });
+  return outcome.output ?? outcome.error?.message;
+}
