@@ -2,6 +2,7 @@ import { toError } from '../errors/to-error';
 import type { Class } from '../schema/schema';
 import { lineageOf } from '../schema/values';
 import type { Token } from './module';
+import { refuseStandard } from './refuse-standard';
 
 /** A constructor parameter's index or a property's key. */
 export type InjectionKey = number | string | symbol;
@@ -33,6 +34,7 @@ const none: ReadonlyMap<InjectionKey, Injection> = new Map();
 
 function record(injection: Injection): InjectionDecorator {
   return (target: object, property: string | symbol | undefined, index?: number) => {
+    refuseStandard(property);
     const key = property ?? index;
     if (key === undefined) return;
     const type = property === undefined ? target : target.constructor;

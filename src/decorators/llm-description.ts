@@ -2,18 +2,14 @@ import 'reflect-metadata';
 import { setDescription, type DescriptionOptions } from '../schema/descriptions';
 import type { Class } from '../schema/schema';
 import { SchemaError } from '../schema/schema-error';
+import { refuseStandard } from './refuse-standard';
 
 type AnyDecorator = (target: object, member?: string | symbol, detail?: number | PropertyDescriptor) => void;
 
 /** Tells the model what a class, method, parameter or property is for. */
 export function LLMDescription(text: string, options?: DescriptionOptions): AnyDecorator {
   return (target, member, detail) => {
-    if (typeof member === 'object') {
-      const where = String((member as { name?: unknown }).name);
-      const what = '@LLMDescription was compiled as a standard decorator.';
-      const fix = 'Set "experimentalDecorators" and "emitDecoratorMetadata" to true in tsconfig.json.';
-      throw new SchemaError([{ where, what, fix }]);
-    }
+    refuseStandard(member);
     const index = typeof detail === 'number' ? detail : undefined;
     if (typeof target !== 'function') {
       setDescription(target.constructor as Class, { ...options, text }, String(member), index);

@@ -1,5 +1,7 @@
+import { misuse } from '../runtime/errors';
 import type { Class } from '../schema/schema';
 import { lineageOf } from '../schema/values';
+import { refuseStandard } from './refuse-standard';
 
 /** What one decorator has said about the members of classes. */
 export class MemberMetadata<T> {
@@ -7,10 +9,9 @@ export class MemberMetadata<T> {
 
   /** `host` is what a member decorator is given: the prototype. */
   add(host: object, member: PropertyKey, value: T): void {
+    refuseStandard(member);
     if (typeof host === 'function' || typeof member !== 'string') {
-      throw new TypeError(
-        "Heddle's decorators go on named instance members, and are legacy decorators: set \"experimentalDecorators\": true and \"emitDecoratorMetadata\": true in tsconfig.json.",
-      );
+      throw misuse(`"${String(member)}" is static or a symbol. Heddle's decorators go on named instance members.`);
     }
     const members = this.byClass.get(host.constructor) ?? new Map<string, T[]>();
     // Decorators are applied from the bottom up.

@@ -35,7 +35,9 @@ export function compileParameters(type: Class, member: string, options: Paramete
 
   if (!signature.types && signature.written()?.length !== 0) {
     const what = 'its parameters have no type metadata: "emitDecoratorMetadata" is off, or tsx or esbuild compiled it.';
-    const fix = 'Set "emitDecoratorMetadata": true and use tsc or swc, or give @Tool({ schema }) a DTO or zod schema.';
+    const fix =
+      'Set "emitDecoratorMetadata": true ("jsc.transform.decoratorMetadata" for swc). ' +
+      'tsx and esbuild never emit it: there, give @Tool({ schema }) a DTO or zod schema.';
     throw new SchemaError([{ where, what, fix }]);
   }
   const types = signature.types ?? [];
@@ -108,7 +110,7 @@ function positional(type: Class, member: string, signature: Signature, options: 
       const field: Field = { key: name, name, shape, presence, conditions: [], rules: [], transforms: [] };
       plan.fields.push({ ...field, description: description?.text, default: parameter?.literal });
     } else if (!naming) {
-      report({ what: `${label} is destructured, so it has no name.`, fix: 'Name it, or give @Tool({ names }).' });
+      report({ what: `${label} is destructured, so it has no name.`, fix: 'Name it, or use @Tool({ parameterNames }).' });
     }
   }
   return {
@@ -118,17 +120,20 @@ function positional(type: Class, member: string, signature: Signature, options: 
 }
 
 function namingProblem(count: number, names: readonly string[] | undefined, unreadable: boolean): Unseen | undefined {
-  const fix = 'List the parameters that the model sees, in order and without the RunContext, in @Tool({ names }).';
+  const fix = 'List what the model sees, in order and without the RunContext, in @Tool({ parameterNames }).';
   if (!names) {
-    const what = 'the names of its parameters cannot be read: the method is minified, or wrapped by a decorator.';
-    return unreadable ? { what, fix } : undefined;
+    const what =
+      'the names of its parameters cannot be read: ' +
+      'the method is minified, wrapped by a decorator, or compiled for a target before ES2017.';
+    return unreadable ? { what, fix: `${fix} Or raise "target" ("jsc.target" for swc) to "es2022".` } : undefined;
   }
   if (names.length === count && new Set(names).size === count && !names.includes('__proto__')) return undefined;
   return { what: `it needs ${count} distinct parameter names, but has ${JSON.stringify(names)}.`, fix };
 }
 
+/** For an imported enum, swc and vitest emit the enum itself. */
 function isErased(design: unknown): boolean {
-  return design === Object || design === Function || design === undefined;
+  return design === Object || design === Function || typeof design !== 'function';
 }
 
 function unseen(label: string, design: unknown, parameter?: WrittenParameter): Unseen {

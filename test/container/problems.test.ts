@@ -170,3 +170,16 @@ describe('a malformed module', () => {
     expect(await problemsOf(root)).toEqual(only('^The root module: '));
   });
 });
+
+it.each([
+  '@Inject("db") member;',
+  '@Optional() member;',
+  '@LLMDescription("A field") member;',
+  '@Node() member;',
+  '@Tool() member() {}',
+])('names the setting to change when %s is compiled as a standard decorator', (member) => {
+  const source = `import { Inject, LLMDescription, Node, Optional, Tool } from 'heddle'; class Service { ${member} }`;
+  const { outputText } = ts.transpileModule(source, { compilerOptions: { target: 'es2022', module: 'commonjs' } });
+  const load = () => new Function('exports', 'require', outputText)({}, () => heddle);
+  expect(load).toThrow(/"member" was compiled as a standard .*"experimentalDecorators"/);
+});

@@ -128,8 +128,8 @@ describe('a DTO class', () => {
     };
     const [Text, Count] = [make(v.IsString()), make(v.IsInt())];
     class Both {
-      @Type(() => Text) text: unknown;
-      @Type(() => Count) count: unknown;
+      @v.ValidateNested() @Type(() => Text) text: unknown;
+      @v.ValidateNested() @Type(() => Count) count: unknown;
     }
     const { $defs } = compileSchema(Both).json;
     expect([$defs.Item, $defs.Item2].map(({ properties }) => properties.value.type)).toEqual(['string', 'integer']);
@@ -222,4 +222,28 @@ it('String, Number and Boolean describe themselves', () => {
   expect(types).toEqual(['string', 'number', 'boolean']);
   expect(compileSchema(String).parse('{}')).toEqual({ value: '{}' });
   expect(broken(compileSchema(Number).parse(NaN))).toEqual([' isNumber']);
+});
+
+describe('a field whose type the compiler has erased', () => {
+  it('must say whether its @Type is one object or an array', () => {
+    class Unsaid {
+      @v.IsOptional() @Type(() => Line) lines?: Line[] | string;
+    }
+    class Said {
+      @v.IsArray() @Type(() => Line) lines: Line[] | string;
+      @v.ValidateNested() @Type(() => Line) line: Line | string;
+    }
+    expect(problemsOf(() => compileSchema(Unsaid))).toMatchObject([
+      { where: 'Unsaid.lines', fix: 'Add @IsArray() for an array, or @ValidateNested() for one object.' },
+    ]);
+    expect(compileSchema(Said).json.properties).toMatchObject({ lines: { type: 'array' }, line: { type: 'object' } });
+  });
+
+  it('is told to use @IsEnum where swc has emitted an imported enum', () => {
+    class Parcel {
+      @LLMDescription('How fast') speed: Speed;
+    }
+    Reflect.defineMetadata('design:type', Speed, Parcel.prototype, 'speed');
+    expect(problemsOf(() => compileSchema(Parcel))[0].fix).toContain('@IsEnum');
+  });
 });

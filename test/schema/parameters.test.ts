@@ -96,7 +96,7 @@ describe('the parameters of a tool', () => {
 
   it('are seen through a wrapper if the method is described, and otherwise need names', () => {
     expect(compile('described').schema.json.required).toEqual(['_id']);
-    expect(problemsOf(() => compile('wrapped'))).toMatchObject([{ fix: expect.stringContaining('@Tool({ names })') }]);
+    expect(problemsOf(() => compile('wrapped'))).toMatchObject([{ fix: expect.stringContaining('@Tool({ parameterNames })') }]);
     expect(argumentsOf(compile('wrapped', { names: ['id'] }), { id: '7' })).toEqual(['7', ctx]);
     expect(problemsOf(() => compile('wrapped', { names: ['a', 'b'] }))[0].what).toContain('needs 1');
   });
@@ -118,4 +118,12 @@ describe('the parameters of a tool', () => {
     expect(problems.map(({ what }) => what)).toEqual(causes.map((cause) => expect.stringContaining(cause)));
     expect(problemsOf(() => compile('bare'))[0].what).toContain('emitDecoratorMetadata');
   });
+});
+
+it('a parameter for which swc has emitted an imported enum is told to list its values', () => {
+  class Parcels {
+    send(_speed) {}
+  }
+  Reflect.defineMetadata('design:paramtypes', [{ Fast: 'fast' }], Parcels.prototype, 'send');
+  expect(problemsOf(() => compile('send', {}, Parcels))[0].fix).toContain('@LLMDescription(text, { enum })');
 });

@@ -129,7 +129,8 @@ function badType({ key, owner, declared }: Slot, isAgent: boolean): Flaw {
     return {
       what: 'has no type metadata, because the compiler emitted none.',
       fix:
-        'Turn on "emitDecoratorMetadata" in tsconfig.json, or "jsc.transform.decoratorMetadata" for swc. ' +
+        'Turn on "experimentalDecorators" and "emitDecoratorMetadata" in tsconfig.json, ' +
+        'or "jsc.transform.legacyDecorator" and "jsc.transform.decoratorMetadata" for swc. ' +
         'tsx and esbuild never emit it: there, name the dependency with @Inject(token).',
     };
   }

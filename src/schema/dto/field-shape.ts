@@ -21,6 +21,11 @@ type ShapeOfType = (type: unknown) => Shape | undefined;
 
 const NAME_THE_TYPE = 'Add a validator such as @IsString(), @Type(() => SomeClass), or @IsObject() for any object.';
 
+const ONE_OR_MANY: Unseen = {
+  what: 'it cannot be seen at run time whether it holds one object or an array, as with `| null`, tsx or esbuild.',
+  fix: 'Add @IsArray() for an array, or @ValidateNested() for one object.',
+};
+
 /** Works out a field's type, or says why that cannot be done. */
 export function fieldShape(evidence: Evidence, shapeOfType: ShapeOfType): Shape | Unseen {
   const { key, design, declared, validations, rules, initial } = evidence;
@@ -39,6 +44,7 @@ export function fieldShape(evidence: Evidence, shapeOfType: ShapeOfType): Shape 
     rules.some(({ name }) => /^(isArray$|array[A-Z])/.test(name)) ||
     validations.some(({ each }) => each);
   if (design !== Array && !(saysArray && (design === Object || design === undefined))) {
+    if (mayBeArray(evidence, shapeOfType)) return ONE_OR_MANY;
     return valueShape(evidence, rules, design, shapeOfType) ?? shapeOfDefault(initial) ?? unseen(design);
   }
 
@@ -48,6 +54,18 @@ export function fieldShape(evidence: Evidence, shapeOfType: ShapeOfType): Shape 
     what: 'its type is an array whose elements cannot be seen at run time.',
     fix: 'Add a validator such as @IsString({ each: true }), or @Type(() => SomeClass) for objects.',
   };
+}
+
+/** `@Type(() => Line)` is written the same for `Line` and `Line[]`, so something else has to tell them apart. */
+function mayBeArray({ design, declared, validations, rules, initial }: Evidence, shapeOfType: ShapeOfType): boolean {
+  if (design !== undefined && design !== Object) return false;
+  // A union of classes is always emitted as Object.
+  const isClass = declared?.discriminator ? design === undefined : shapeOfType(declared?.type)?.kind === 'object';
+  const saysOne =
+    (initial !== undefined && initial !== null) ||
+    validations.some(({ type }) => type === 'nestedValidation') ||
+    rules.some(({ name }) => /^(isObject|isNotEmptyObject|isInstance)$/.test(name));
+  return isClass && !saysOne;
 }
 
 function valueShape(
@@ -106,6 +124,10 @@ function unseen(design: unknown): Unseen {
       what: 'its type cannot be seen at run time: it is a union, an interface, or a class behind `import type`.',
       fix: NAME_THE_TYPE,
     };
+  }
+  // For an imported enum, swc and vitest emit the enum itself.
+  if (typeof design !== 'function') {
+    return { what: 'its type is an enum, but no validator says so.', fix: 'Add @IsEnum(TheEnum).' };
   }
   const what = `a model cannot send a ${(design as { name?: string }).name}.`;
   return { what, fix: 'Use a string, number, boolean, Date, array or DTO class.' };
