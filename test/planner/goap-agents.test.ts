@@ -156,6 +156,11 @@ describe('an action that lets the run down', () => {
     expect(calls.filter((name) => name === 'review')).toHaveLength(tries);
   });
 
+  test('is told which believed field it did not return', async () => {
+    const { agent } = await agentOf({ build: [first, (state) => ({ list: [...state.list, 'built'] })] }, wantA);
+    await expect(agent.run('in')).rejects.toThrow('it left a unchanged (what it returns replaces its belief)');
+  });
+
   test('is kept while it makes slower progress than believed', async () => {
     const fill = [{ belief: (s) => ({ n: s.n + 5 }) }, (s) => ({ n: s.n + 1 })];
     const { agent } = await agentOf({ fill }, { full: { condition: (s) => s.n >= 10 } });

@@ -4,6 +4,7 @@ class Kitchen {
   hot = false;
   cups = 0;
   size: 'small' | 'large' = 'small';
+  order?: { paid: true; at: Date; extras: ('milk' | 'sugar')[] };
   constructor(readonly input: string) {}
 }
 
@@ -23,7 +24,7 @@ export class Barista {
 
   @Action({ belief: { size: 'large' } })
   upsize(_state: Kitchen) {
-    return { size: 'large' as const };
+    return { size: 'large', order: { paid: true, at: new Date(), extras: ['milk'] } };
   }
 
   @Action({ belief: { hot: true } })

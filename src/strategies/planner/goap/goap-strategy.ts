@@ -113,7 +113,7 @@ class GoapRun implements Phases {
       if (harmless && remaining.length > 0) return 'continue';
     }
 
-    const missed = failed.some((field) => sameField(state, before, field));
+    const missed = failed.filter((field) => sameField(state, before, field));
     const why = sameStructure(state, before)
       ? 'made no progress: it changed nothing'
       : setbacks.judge(action, state, missed);

@@ -28,19 +28,21 @@ export class Setbacks {
   }
 
   /**
-   * Takes note of an action whose belief failed, and says why it should be set aside, if it should. `missed` means
-   * that something it was to change did not change at all.
+   * Takes note of an action whose belief failed, and says why it should be set aside, if it should. `missed` has
+   * the fields that it was to change and that did not change at all.
    */
-  judge({ name, maxMisses = MAX_MISSES }: AgentAction, state: Fields, missed: boolean): string | undefined {
+  judge({ name, maxMisses = MAX_MISSES }: AgentAction, state: Fields, missed: readonly string[]): string | undefined {
     const outcome = createHash('sha256')
       .update(structuralKey([name, state]))
       .digest('base64');
     if (this.surprises.has(outcome)) return 'made no progress: it led to the same state twice';
     this.surprises.add(outcome);
-    if (!missed) return undefined;
+    if (missed.length === 0) return undefined;
     const misses = (this.misses.get(name) ?? 0) + 1;
     this.misses.set(name, misses);
-    return misses >= maxMisses ? `made no progress in ${misses === 1 ? 'one try' : `${misses} tries`}` : undefined;
+    if (misses < maxMisses) return undefined;
+    const tries = misses === 1 ? 'one try' : `${misses} tries`;
+    return `made no progress in ${tries}: it left ${missed.join(', ')} unchanged (what it returns replaces its belief)`;
   }
 
   succeeded(action: string): void {
