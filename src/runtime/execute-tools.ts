@@ -111,8 +111,14 @@ function invoke(step: Scope, tool: RuntimeTool, call: ToolCall, args: Arguments,
   });
 }
 
+/** A Nest exception made with a list of reasons has only its class's name as its message. */
+function reasonOf(error: Error & { getResponse?(): { message?: unknown } | undefined }): string {
+  const reasons = error.getResponse?.()?.message;
+  return Array.isArray(reasons) ? reasons.join('; ') : error.message;
+}
+
 function explain(call: ToolCall, error: Error): string {
-  if (!(error instanceof InterruptedError)) return `${call.name} failed: ${error.message}`;
+  if (!(error instanceof InterruptedError)) return `${call.name} failed: ${reasonOf(error)}`;
   return `The outcome of this call to ${call.name} is unknown: the process stopped while it was running. It may or may not have taken effect, so check before you call it again.`;
 }
 

@@ -1,3 +1,4 @@
+import { BadRequestException } from '@nestjs/common';
 import { Exclude } from 'class-transformer';
 import { IsInt, IsString } from 'class-validator';
 import { Agent, image, Injectable, LLMDescription, RunContext, Tool, tool } from 'heddle';
@@ -162,4 +163,13 @@ test("a tool's own model request stays out of the conversation, and what it appe
   const texts = (request) => request.messages.map(({ parts }) => parts[0].text ?? parts[0].name);
   expect(texts(model.requests[1])).toEqual(['go', 'Aside']);
   expect(texts(model.requests[2])).toEqual(['go', 'look', 'Found', 'Note']);
+});
+
+test("the model is told each of a Nest exception's reasons", async () => {
+  const execute = () => Promise.reject(new BadRequestException(['The order has shipped', 'It is too old']));
+  @Agent({ tools: [tool({ name: 'cancel', execute })] })
+  class Desk {}
+  const model = mockModel([calling('cancel'), 'Sorry.']);
+  await (await boot({ agents: [Desk] }, { model })).agent(Desk).run('Cancel it');
+  expect(model.requests[1].lastText).toBe('cancel failed: The order has shipped; It is too old');
 });
