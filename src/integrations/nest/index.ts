@@ -1,3 +1,5 @@
+import './peers';
+
 export { InjectAgent } from '../../decorators/inject';
 export { HeddleModule } from './heddle-module';
 export { agentToken } from './injections';

@@ -1,1 +1,3 @@
+import './peers';
+
 export { openTelemetry, type OpenTelemetryOptions } from './open-telemetry';

@@ -5,8 +5,21 @@ export async function loadPeer<T>(user: string, packages: string, load: () => Pr
   try {
     return await load();
   } catch (cause) {
-    const reason = (cause as Error).message.split('\n')[0];
-    const message = `${user} could not load a package that it needs (${reason}). Install with: npm install ${packages}`;
-    throw new HeddleError('MISSING_PACKAGE', message, { cause, fatal: true });
+    throw missing(user, packages, cause);
   }
+}
+
+/** The same for an integration that cannot even be imported without its peer. */
+export function requirePeer(user: string, packages: string, load: () => unknown): void {
+  try {
+    load();
+  } catch (cause) {
+    throw (cause as { code?: string }).code === 'MODULE_NOT_FOUND' ? missing(user, packages, cause) : cause;
+  }
+}
+
+function missing(user: string, packages: string, cause: unknown): HeddleError {
+  const reason = (cause as Error).message.split('\n')[0];
+  const message = `${user} could not load a package that it needs (${reason}). Install with: npm install ${packages}`;
+  return new HeddleError('MISSING_PACKAGE', message, { cause, fatal: true });
 }
