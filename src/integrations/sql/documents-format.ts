@@ -29,8 +29,8 @@ export function documentsFormat(serial: string, before: readonly string[], after
       amount double precision
     )`,
     'CREATE INDEX fields_document ON heddle.document_fields (scope, document)',
-    'CREATE INDEX fields_value ON heddle.document_fields (name, value, scope)',
-    'CREATE INDEX fields_amount ON heddle.document_fields (name, amount, scope) WHERE amount IS NOT NULL',
+    'CREATE INDEX fields_value ON heddle.document_fields (scope, name, value)',
+    'CREATE INDEX fields_amount ON heddle.document_fields (scope, name, amount) WHERE amount IS NOT NULL',
     ...after,
   ];
   return { part: 'documents', migrations: [first] };
