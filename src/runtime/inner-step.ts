@@ -11,18 +11,13 @@ interface Inner {
   outer: readonly Scope[];
 }
 
-const MEMBERS = 'requestLLM|requestStructured|executeTools|sendToolResults|step|parallel|ask|runAgent|storage|history';
-const CONTEXTS = new RegExp(`\\b(?:ctx|context)\\b|(?<![\\w$])[\\w$]+(?=\\.(?:${MEMBERS}|signal)\\b)`, 'g');
-const PARAMETER = /^(?:async\s*)?(?:\(\s*)?([\w$]+)/;
-
 const inner = new AsyncLocalStorage<Inner>();
 
 /**
- * For the body of a step or branch that uses the `ctx` around it, as in `ctx.step('x', () => ctx.requestLLM(text))`.
+ * The body of a step or branch may use the `ctx` around it, as in `ctx.step('x', () => ctx.requestLLM(text))`.
  * A finished body is skipped on replay, so what it does must be recorded as its own, whichever `ctx` it went through.
  */
 export function owningItsCalls<T>(scope: Scope, body: Body<T>): Body<T> {
-  if (!seemsToUseOuterContext(body)) return body;
   return async (ctx) => {
     const around = inner.getStore();
     const further = around?.step?.execution === scope.execution ? around.outer : [];
@@ -40,12 +35,4 @@ export function owningItsCalls<T>(scope: Scope, body: Body<T>): Body<T> {
 export function callingStep(scope: Scope): Scope {
   const store = inner.getStore();
   return store?.step && store.outer.includes(scope) ? store.step : scope;
-}
-
-/** Async context slows every promise in the process, so only a body that may need it gets it. */
-function seemsToUseOuterContext(body: Body<unknown>): boolean {
-  if (typeof body !== 'function') return false;
-  const source = Function.prototype.toString.call(body);
-  const own = body.length > 0 ? PARAMETER.exec(source)?.[1] : undefined;
-  return source.match(CONTEXTS)?.some((name) => name !== own) ?? false;
 }
