@@ -4,7 +4,7 @@ import { loadPeer } from '../sql/load-peer';
 import { ANSWER_MS, Calls } from './calls';
 import { type McpServerOptions, publish } from './publish';
 
-export const loadServerSdk = () =>
+export const loadServerSdk = (): Promise<typeof import('@modelcontextprotocol/server')> =>
   loadPeer('The MCP server', '@modelcontextprotocol/server', () => import('@modelcontextprotocol/server'));
 
 /** Checks the options, and returns the function that makes an SDK server for one connection or request. */
