@@ -32,7 +32,7 @@ export function onText(when?: (text: string) => boolean): Preset<Reply, string> 
   };
 }
 
-interface InstancePreset<T> {
+export interface InstancePreset<T> {
   /** Startup makes it known to the codec. */
   readonly type: unknown;
   readonly label: string;
