@@ -24,7 +24,10 @@ export function demoModel(): Model {
         request.onDelta?.({ type: 'text', index: 0, text: word });
         await sleep(15, undefined, { signal: request.signal });
       }
-      return { parts, usage: { inputTokens: tokensIn([request.messages, request.tools]), outputTokens: tokensIn(parts) } };
+      return {
+        parts,
+        usage: { inputTokens: tokensIn([request.messages, request.tools]), outputTokens: tokensIn(parts) },
+      };
     },
   };
 }
@@ -39,7 +42,8 @@ function reply({ messages, tools, output }: ModelRequest) {
 
   if (offers('refund')) return support(turn);
   if (offers('likeDog')) return teacher(turn);
-  if (offers('search')) return turn.result ? 'Refunds are given within 30 days.' : calling('search', { word: 'refund' });
+  if (offers('search'))
+    return turn.result ? 'Refunds are given within 30 days.' : calling('search', { word: 'refund' });
   if (offers('write')) return writer(turn);
   if (offers('read')) return checker(turn);
   if (wants('steps')) return { json: { steps: ['Write the page "Refunds"'] } };

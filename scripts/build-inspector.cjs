@@ -19,7 +19,9 @@ const { metafile } = buildSync({
 });
 
 // The bundled libraries' licences must travel with their code.
-const folders = Object.keys(metafile.inputs).flatMap((file) => /.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? []);
+const folders = Object.keys(metafile.inputs).flatMap(
+  (file) => /.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? [],
+);
 const licences = [...new Set(folders)].map((folder) => {
   const text = fs.readFileSync(path.join(root, folder, 'LICENSE'), 'utf8');
   return `${folder.split('node_modules/').at(-1)}\n\n${text}`;

@@ -39,7 +39,9 @@ export class RunWatch {
     void this.refresh();
     while (!signal.aborted) {
       // A run of an agent that this app lacks has steps but no events, and a real failure shows in `refresh`.
-      await readEvents(this.id, this.lastEventId, signal, (event, id) => this.hear(event, id)).catch(() => this.refresh());
+      await readEvents(this.id, this.lastEventId, signal, (event, id) => this.hear(event, id)).catch(() =>
+        this.refresh(),
+      );
       await this.refreshing;
       if (this.run?.status === 'finished' || this.run?.status === 'cancelled') return;
       await new Promise<void>((resolve) => setTimeout((this.endRest = resolve), RESTING_MS));

@@ -18,7 +18,12 @@ export function Drawing({ layout, ...rest }: DrawingProps) {
       {layout.arrows.map(({ id, points, label, labelAt, catches }) => (
         <g class={`edge ${lit(id)} ${catches ? 'catches' : ''}`}>
           <path d={curveThrough(points)} marker-end={`url(#head-${lit(id)})`} />
-          {label && <text {...labelAt}>{shortened(label)}<title>{label}</title></text>}
+          {label && (
+            <text {...labelAt}>
+              {shortened(label)}
+              <title>{label}</title>
+            </text>
+          )}
         </g>
       ))}
       {layout.boxes.map((box) => (
@@ -42,7 +47,13 @@ export function Drawing({ layout, ...rest }: DrawingProps) {
   );
 }
 
-function NodeShape({ box, node, trail, selected, onSelect }: { box: Box; node: NodeInfo } & Omit<DrawingProps, 'layout'>) {
+function NodeShape({
+  box,
+  node,
+  trail,
+  selected,
+  onSelect,
+}: { box: Box; node: NodeInfo } & Omit<DrawingProps, 'layout'>) {
   const visits = trail?.visits.get(box.id) ?? [];
   const at = visits.findIndex(({ id }) => `${selected}.`.startsWith(`${id}.`));
   const status = visits.at(-1)?.status ?? 'unvisited';
@@ -62,9 +73,17 @@ function NodeShape({ box, node, trail, selected, onSelect }: { box: Box; node: N
     >
       <title>{node.name}</title>
       <rect width={box.width} height={box.height} rx="9" />
-      <text class="name" x="12" y="18">{shortened(node.name)}</text>
-      <text class="caption" x="12" y="33">{shortened(captionOf(node))}</text>
-      {visits.length > 1 && <text class="count" x={box.width - 8} y="17">×{visits.length}</text>}
+      <text class="name" x="12" y="18">
+        {shortened(node.name)}
+      </text>
+      <text class="caption" x="12" y="33">
+        {shortened(captionOf(node))}
+      </text>
+      {visits.length > 1 && (
+        <text class="count" x={box.width - 8} y="17">
+          ×{visits.length}
+        </text>
+      )}
     </g>
   );
 }

@@ -19,8 +19,17 @@ export function GraphPane({ graph, ...rest }: { graph: GraphInfo } & Omit<Drawin
       <div class={`canvas ${fit ? 'fit' : ''}`} tabIndex={fit ? undefined : 0}>
         <svg viewBox={`0 0 ${width} ${height}`} width={width} height={height}>
           {['plain', 'lit'].map((name) => (
-            <marker id={`head-${name}`} class={name} viewBox="0 0 8 8" refX="7" refY="4" orient="auto"
-              markerWidth="8" markerHeight="8" markerUnits="userSpaceOnUse">
+            <marker
+              id={`head-${name}`}
+              class={name}
+              viewBox="0 0 8 8"
+              refX="7"
+              refY="4"
+              orient="auto"
+              markerWidth="8"
+              markerHeight="8"
+              markerUnits="userSpaceOnUse"
+            >
               <path d="M0 0.5L8 4L0 7.5z" />
             </marker>
           ))}

@@ -59,7 +59,9 @@ export function layOut(graph: GraphInfo, id: string): Layout {
   ];
   const links = [
     { from: startId(id), to: idOf(graph.start), label: '', catches: false },
-    ...graph.nodes.flatMap((node) => linksOf(node).map((link) => ({ ...link, from: idOf(node.name), to: idOf(link.to) }))),
+    ...graph.nodes.flatMap((node) =>
+      linksOf(node).map((link) => ({ ...link, from: idOf(node.name), to: idOf(link.to) })),
+    ),
   ];
   for (const { id: box, width, height } of boxes) drawing.setNode(box, { width, height });
   for (const { from, to, label } of links) {
@@ -86,7 +88,10 @@ export function layOut(graph: GraphInfo, id: string): Layout {
 function linksOf({ edges }: NodeInfo): { to: string; label: string; catches: boolean }[] {
   return [...new Set(edges.map(({ to }) => to))].map((to) => {
     const same = edges.filter((edge) => edge.to === to);
-    const label = same.map((edge) => edge.label).filter(Boolean).join(' | ');
+    const label = same
+      .map((edge) => edge.label)
+      .filter(Boolean)
+      .join(' | ');
     return { to, label, catches: same.every(({ catches }) => catches !== undefined) };
   });
 }

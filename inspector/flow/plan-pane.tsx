@@ -32,7 +32,9 @@ export function PlanPane({ agent, steps, reasons, selected, onSelect }: Props) {
         <b>{name}</b>
         {costs.has(name) && <small>cost {costs.get(name)}</small>}
       </button>
-      {step?.changes?.map((change) => <code>{change}</code>)}
+      {step?.changes?.map((change) => (
+        <code>{change}</code>
+      ))}
       {step?.changes?.length === 0 && <code class="muted">changed nothing</code>}
       {step?.status === 'failed' && <Problem text={step.summary} />}
     </li>

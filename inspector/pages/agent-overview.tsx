@@ -16,15 +16,27 @@ export function AgentOverview({ agent }: { agent: AgentView }) {
         <div class="pane-body" tabIndex={0}>
           {description && <p>{description}</p>}
           <Field label="Prompt">
-            {prompt ? <Value value={prompt} /> : <p class="muted">{prompt === '' ? 'None' : 'Computed for each run'}</p>}
+            {prompt ? (
+              <Value value={prompt} />
+            ) : (
+              <p class="muted">{prompt === '' ? 'None' : 'Computed for each run'}</p>
+            )}
           </Field>
           {tools.length > 0 && (
             <Field label="Tools">
               <Chips names={tools} link={() => linkTo({ page: 'tools' })} />
             </Field>
           )}
-          {input && <Field label="Input"><Schema schema={input} /></Field>}
-          {output && <Field label="Output"><Schema schema={output} /></Field>}
+          {input && (
+            <Field label="Input">
+              <Schema schema={input} />
+            </Field>
+          )}
+          {output && (
+            <Field label="Output">
+              <Schema schema={output} />
+            </Field>
+          )}
           {actions && (
             <Table
               heads={['Action', 'Precondition', 'Belief', 'Cost']}

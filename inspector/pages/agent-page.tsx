@@ -53,7 +53,9 @@ function Session({ app, agent, session }: Required<Props>) {
             <button aria-pressed={overview} onClick={() => showOverview(!overview)}>
               Definition
             </button>
-            <button onClick={() => goTo({ page: 'agents', id: agent.id, session: crypto.randomUUID() })}>New chat</button>
+            <button onClick={() => goTo({ page: 'agents', id: agent.id, session: crypto.randomUUID() })}>
+              New chat
+            </button>
           </div>
         )}
       </header>
@@ -62,7 +64,9 @@ function Session({ app, agent, session }: Required<Props>) {
           <Problem text={error?.message} />
           {runs?.length === 0 && <Empty title={`Talk to ${agent.id}`}>Each step appears beside the chat.</Empty>}
           <div class="turns">
-            {runs?.map(({ id }) => <Turn key={id} id={id} shown={id === shown} onInspect={() => inspect(id)} />)}
+            {runs?.map(({ id }) => (
+              <Turn key={id} id={id} shown={id === shown} onInspect={() => inspect(id)} />
+            ))}
           </div>
           <Composer agent={agent} onSend={send} />
         </section>

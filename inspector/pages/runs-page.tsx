@@ -13,9 +13,14 @@ export function RunsPage({ app }: { app: AppView }) {
   const [filter, setFilter] = useState({ agent: '', status: '', before: '' });
   const { value: runs, error } = useFetched<RunRow[]>(`inspect/runs?${new URLSearchParams(filter)}`, { everyMs: 1500 });
   const choice = (field: 'agent' | 'status', options: readonly string[]) => (
-    <select aria-label={field} onChange={(event) => setFilter({ ...filter, before: '', [field]: event.currentTarget.value })}>
+    <select
+      aria-label={field}
+      onChange={(event) => setFilter({ ...filter, before: '', [field]: event.currentTarget.value })}
+    >
       <option value="">Any {field}</option>
-      {options.map((option) => <option>{option}</option>)}
+      {options.map((option) => (
+        <option>{option}</option>
+      ))}
     </select>
   );
   const turnTo = (before: string) => () => setFilter({ ...filter, before });
@@ -26,7 +31,10 @@ export function RunsPage({ app }: { app: AppView }) {
         <div class="end buttons">
           {filter.before && <button onClick={turnTo('')}>Newest</button>}
           {runs?.length === PAGE && <button onClick={turnTo(runs[PAGE - 1].id)}>Older</button>}
-          {choice('agent', app.agents.map(({ id }) => id))}
+          {choice(
+            'agent',
+            app.agents.map(({ id }) => id),
+          )}
           {choice('status', STATUSES)}
         </div>
       </header>

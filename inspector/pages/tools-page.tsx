@@ -31,7 +31,9 @@ function toolCard(tool: ToolView) {
     <article class="card" aria-label={tool.name}>
       <h2>
         <code>{tool.name}</code>
-        {tool.traits.map((trait) => <span class={`tag ${trait.includes('approval') ? 'warn' : ''}`}>{trait}</span>)}
+        {tool.traits.map((trait) => (
+          <span class={`tag ${trait.includes('approval') ? 'warn' : ''}`}>{trait}</span>
+        ))}
       </h2>
       <p>{tool.description}</p>
       <Schema schema={tool.parameters} />

@@ -57,9 +57,21 @@ export function Table({ heads, rows }: { heads: readonly string[]; rows: readonl
   return (
     <table>
       <thead>
-        <tr>{heads.map((head) => <th scope="col">{head}</th>)}</tr>
+        <tr>
+          {heads.map((head) => (
+            <th scope="col">{head}</th>
+          ))}
+        </tr>
       </thead>
-      <tbody>{rows.map((row) => <tr>{row.map((cell) => <td>{cell}</td>)}</tr>)}</tbody>
+      <tbody>
+        {rows.map((row) => (
+          <tr>
+            {row.map((cell) => (
+              <td>{cell}</td>
+            ))}
+          </tr>
+        ))}
+      </tbody>
     </table>
   );
 }

@@ -23,7 +23,7 @@ export function Composer({ agent, onSend }: { agent: AgentView; onSend(input: un
       <Problem text={problem} />
       <textarea
         ref={box}
-        rows={2}
+        rows={1}
         aria-label="Message"
         placeholder={wantsText(agent.input) ? `Message ${agent.id}` : 'The input, as JSON'}
         value={text}

@@ -51,5 +51,10 @@ function choicesFor({ kind, schema }: Pending, reason: string): readonly Choice[
     ];
   }
   if (Array.isArray(schema.enum)) return schema.enum.map((value: unknown) => [asText(value), value]);
-  return schema.type === 'boolean' ? [['Yes', true], ['No', false]] : undefined;
+  return schema.type === 'boolean'
+    ? [
+        ['Yes', true],
+        ['No', false],
+      ]
+    : undefined;
 }

@@ -30,14 +30,23 @@ export function RunPanel({ app, id }: { app: AppView; id: string }) {
     <div class="panes">
       {agent?.graph && <GraphPane graph={agent.graph} trail={trail} {...selection} />}
       {agent?.kind === 'planner' && (
-        <PlanPane agent={agent} steps={steps.filter(({ parentId }) => parentId === owner?.id)} reasons={reasons} {...selection} />
+        <PlanPane
+          agent={agent}
+          steps={steps.filter(({ parentId }) => parentId === owner?.id)}
+          reasons={reasons}
+          {...selection}
+        />
       )}
       <section class="pane wide" aria-label="Timeline">
         <h3>
           Timeline <small>{facts?.filter(Boolean).join(' · ')}</small>
         </h3>
         <Timeline steps={steps} {...selection} />
-        {step ? <StepDetail key={step.id} runId={id} step={step} /> : <p class="hint">Select a step to see it or fork from it.</p>}
+        {step ? (
+          <StepDetail key={step.id} runId={id} step={step} />
+        ) : (
+          <p class="hint">Select a step to see it or fork from it.</p>
+        )}
       </section>
     </div>
   );

@@ -49,7 +49,9 @@ function StepContents({ step, input, value, error }: Contents & { step: StepView
         {(input as Message[] | undefined)?.map((message) => (
           <Field label={`Request · ${message.role}`}>{message.parts.map(partView)}</Field>
         ))}
-        <Field label={`Reply · ${finishReason}`}>{parts.map(partView)}</Field>
+        <Field label={finishReason === 'length' || finishReason === 'refusal' ? `Reply · ${finishReason}` : 'Reply'}>
+          {parts.map(partView)}
+        </Field>
       </>
     );
   }
@@ -61,13 +63,27 @@ function StepContents({ step, input, value, error }: Contents & { step: StepView
   ];
   const filled = fields.filter(([, content]) => content !== undefined);
   if (filled.length === 0) return <p class="muted">The journal holds no value for this step.</p>;
-  return <>{filled.map(([label, content]) => <Field label={label}><Value value={content} /></Field>)}</>;
+  return (
+    <>
+      {filled.map(([label, content]) => (
+        <Field label={label}>
+          <Value value={content} />
+        </Field>
+      ))}
+    </>
+  );
 }
 
 function partView(part: Part) {
   if (part.type === 'text') return <Value value={part.text} />;
-  if (part.type === 'reasoning') return <div class="muted"><Value value={part.text} /></div>;
-  if (part.type === 'toolCall') return <Value value={`→ ${part.name} ${part.invalid?.text ?? JSON.stringify(part.args)}`} />;
+  if (part.type === 'reasoning')
+    return (
+      <div class="muted">
+        <Value value={part.text} />
+      </div>
+    );
+  if (part.type === 'toolCall')
+    return <Value value={`→ ${part.name} ${part.invalid?.text ?? JSON.stringify(part.args)}`} />;
   if (part.type === 'toolResult') return <Value value={`← ${part.name} ${part.text}`} />;
   return <Value value={`[${[part.type, part.mediaType, part.filename, part.url].filter(Boolean).join(' ')}]`} />;
 }

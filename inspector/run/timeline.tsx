@@ -77,7 +77,12 @@ export function Timeline({ steps, selected, onSelect }: Props) {
             <small>{tokenCount(step.usage)}</small>
             <small class="time">{timeOf(step)}</small>
             <span class="track">
-              <i style={{ left: percent(step.startedAt - start), width: percent((step.endedAt ?? end) - step.startedAt) }} />
+              <i
+                style={{
+                  left: percent(step.startedAt - start),
+                  width: percent((step.endedAt ?? end) - step.startedAt),
+                }}
+              />
             </span>
           </div>
         ))}

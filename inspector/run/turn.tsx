@@ -26,7 +26,9 @@ export function Turn({ id, shown, onInspect }: { id: string; shown?: boolean; on
       {underWay && text && <p class="reply">{text}</p>}
       {run.status === 'queued' && <p class="muted">It starts when the session's earlier runs are over.</p>}
       <div class="outcome" aria-live="polite">
-        {run.pending?.map((pending) => <PendingCard key={pending.id} runId={id} pending={pending} />)}
+        {run.pending?.map((pending) => (
+          <PendingCard key={pending.id} runId={id} pending={pending} />
+        ))}
         {typeof run.output === 'string' && <p class="reply">{run.output}</p>}
         {run.output !== undefined && typeof run.output !== 'string' && <Value value={run.output} />}
       </div>

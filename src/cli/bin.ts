@@ -13,6 +13,9 @@ for (const stream of [process.stdout, process.stderr]) {
   });
 }
 
+// With nothing left to wait on, Node would exit with 0 in the middle of a run.
+setInterval(() => {}, 60_000);
+
 void main(process.argv.slice(2)).then(async (code) => {
   await Promise.all([flushed(process.stdout), flushed(process.stderr)]);
   // The app may hold a timer or a socket that nothing closes.

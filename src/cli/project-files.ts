@@ -88,7 +88,14 @@ const SCRIPTS = {
 /** What `heddle init` writes, by path. `heddle` is what the project installs Heddle from. */
 export function projectFiles(name: string, heddle: string): [path: string, text: string][] {
   const devDependencies = { '@types/node': '^22.0.0', typescript: '~6.0' };
-  const manifest = { name, private: true, type: 'commonjs', scripts: SCRIPTS, dependencies: { heddle }, devDependencies };
+  const manifest = {
+    name,
+    private: true,
+    type: 'commonjs',
+    scripts: SCRIPTS,
+    dependencies: { heddle },
+    devDependencies,
+  };
   return [
     ['package.json', `${JSON.stringify(manifest, null, 2)}\n`],
     ['tsconfig.json', `${JSON.stringify({ compilerOptions: COMPILER_OPTIONS, include: ['src'] }, null, 2)}\n`],

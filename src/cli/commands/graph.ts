@@ -16,7 +16,9 @@ export const graph: Command = {
 
   async run([file, input], flags) {
     const drawing = await withAssembledApp(await loadApp(file, flags), async (app) => {
-      const drawable = agentsOf(app).filter(({ strategy }) => isGraphStrategy(strategy) || strategy instanceof GoapStrategy);
+      const drawable = agentsOf(app).filter(
+        ({ strategy }) => isGraphStrategy(strategy) || strategy instanceof GoapStrategy,
+      );
       if (drawable.length === 0) throw new UsageError('The app has no agent with @Node or @Action members to draw.');
       const agent = chooseAgent(app, flags.agent, drawable);
       if (agent.strategy instanceof GoapStrategy) {

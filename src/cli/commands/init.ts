@@ -16,7 +16,9 @@ export const init: Command = {
 
   async run([folder = '.'], flags) {
     const tarball = `vendor/heddle-${readManifest().version}.tgz`;
-    const files = new Map<string, string | Buffer>(projectFiles(nameFor(folder), specOf(flags.heddle) ?? `file:${tarball}`));
+    const files = new Map<string, string | Buffer>(
+      projectFiles(nameFor(folder), specOf(flags.heddle) ?? `file:${tarball}`),
+    );
     const names = flags.heddle ? [...files.keys()] : [...files.keys(), tarball];
     const taken = names.filter((name) => lstatSync(join(folder, name), { throwIfNoEntry: false }));
     if (taken.length > 0) {
@@ -37,7 +39,9 @@ export const init: Command = {
 };
 
 function nameFor(folder: string): string {
-  const words = basename(resolve(folder)).toLowerCase().match(/[a-z0-9]+/g) ?? ['my', 'agent'];
+  const words = basename(resolve(folder))
+    .toLowerCase()
+    .match(/[a-z0-9]+/g) ?? ['my', 'agent'];
   const name = words.join('-');
   // npm refuses to install a package into one of the same name.
   return name === 'heddle' ? 'heddle-app' : name;
@@ -51,14 +55,18 @@ function specOf(given: string | undefined): string | undefined {
 /** Heddle is on no registry, so a project that names only a version would install somebody else's package. */
 function packThisCopy(tarball: string): Buffer {
   if (!existsSync(join(PACKAGE_ROOT, 'dist/index.js'))) {
-    throw new HeddleError('NOT_BUILT', 'This copy of Heddle has not been built. Run "npm run build", or pass --heddle.');
+    throw new HeddleError(
+      'NOT_BUILT',
+      'This copy of Heddle has not been built. Run "npm run build", or pass --heddle.',
+    );
   }
   // Staged without its scripts, since packing would otherwise try to build from sources that an install lacks.
   const { scripts, devDependencies, ...manifest } = readManifest();
   const stage = mkdtempSync(join(tmpdir(), 'heddle-'));
   try {
     for (const name of [...manifest.files, 'LICENSE', 'README.md']) {
-      if (existsSync(join(PACKAGE_ROOT, name))) cpSync(join(PACKAGE_ROOT, name), join(stage, name), { recursive: true });
+      if (existsSync(join(PACKAGE_ROOT, name)))
+        cpSync(join(PACKAGE_ROOT, name), join(stage, name), { recursive: true });
     }
     writeFileSync(join(stage, 'package.json'), JSON.stringify(manifest, null, 2));
     execSync('npm pack --silent', { cwd: stage });

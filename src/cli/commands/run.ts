@@ -25,7 +25,9 @@ export const run: Command = {
       const { session: sessionId, user, json } = flags;
       await checkSessionIsFree(app, sessionId);
       const signal = interruption();
-      const started = await app.agent(agent.id).start(typedValue(input, agent.input?.json) as string, { sessionId, user });
+      const started = await app
+        .agent(agent.id)
+        .start(typedValue(input, agent.input?.json) as string, { sessionId, user });
       const prompter = process.stdin.isTTY && !json ? new Prompter(signal) : undefined;
       const code = await followRun(started, { json, prompter, signal });
       if (code === EXIT.waiting) note(howToGoOn(app, file, started.id, flags.store), 'dim');

@@ -54,7 +54,7 @@ function list(app: HeddleApp, query: URLSearchParams): unknown {
 }
 
 async function step(app: HeddleApp, runId: string, stepId: string): Promise<unknown> {
-  const found = (await (await app.findRun(runId)).steps()).find(({ id }) => id === stepId);
+  const found = (await viewRun(app, runId)).steps.find(({ id }) => id === stepId);
   if (!found) throw new HttpError(404, 'STEP_NOT_FOUND', 'The run has no such step.');
   return { input: found.input, value: found.value, error: found.error && (found.error.stack ?? found.error.message) };
 }

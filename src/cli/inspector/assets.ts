@@ -15,7 +15,9 @@ export async function readAssets(): Promise<Map<string, () => Response>> {
   const assets = new Map<string, () => Response>();
   for (const [path, name, type] of ASSETS) {
     const text = await readFile(join(PACKAGE_ROOT, 'dist/inspector', name), 'utf8').catch((cause: unknown) => {
-      throw new HeddleError('NOT_BUILT', `The inspector's ${name} is missing. Run "npm run build" in Heddle.`, { cause });
+      throw new HeddleError('NOT_BUILT', `The inspector's ${name} is missing. Run "npm run build" in Heddle.`, {
+        cause,
+      });
     });
     const headers = { 'content-type': type, 'cache-control': 'no-store', 'x-content-type-options': 'nosniff' };
     assets.set(path, () => new Response(text, { headers }));

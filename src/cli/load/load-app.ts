@@ -48,7 +48,9 @@ async function exportsOf(file: string): Promise<Record<string, unknown>> {
     if (thrown instanceof HeddleError) throw thrown;
     const { stack, message } = toError(thrown);
     const ownFrames = (stack ?? message).split('\n').filter((line) => !/^\s+at .*(node:|[\\/]cli[\\/])/.test(line));
-    throw new HeddleError('APP_LOAD', `${file} threw while it was loading:\n${ownFrames.join('\n')}`, { cause: thrown });
+    throw new HeddleError('APP_LOAD', `${file} threw while it was loading:\n${ownFrames.join('\n')}`, {
+      cause: thrown,
+    });
   }
 }
 

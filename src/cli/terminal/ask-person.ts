@@ -22,7 +22,8 @@ export async function askPerson(run: Run, pending: Pending, prompter: Prompter):
       await run.answer(pending.id, typedAnswer(pending.kind === 'approval' ? line || 'no' : line, pending));
       return true;
     } catch (error) {
-      if (!(error instanceof HeddleError) || !['USAGE', 'INVALID_VALUE', 'NOT_PENDING'].includes(error.code)) throw error;
+      if (!(error instanceof HeddleError) || !['USAGE', 'INVALID_VALUE', 'NOT_PENDING'].includes(error.code))
+        throw error;
       note(`  ${error.message}`, 'red');
       // It expired, or someone else has answered.
       if (error.code === 'NOT_PENDING') return true;

@@ -60,7 +60,8 @@ export function viewApp(app: HeddleApp): AppView {
   for (const provider of container.providers) {
     for (const tool of tools.methodsOf(provider)) homes.set(tool, provider.module.name);
     // An agent that serves as a tool gives its class's name as the tool's place.
-    if (provider.isAgent) homes.set(provider.token, provider.module.name).set(provider.type?.name, provider.module.name);
+    if (provider.isAgent)
+      homes.set(provider.token, provider.module.name).set(provider.type?.name, provider.module.name);
   }
   const moduleView = (module: ModuleInfo): ModuleView => {
     const own = [...module.providers.values()].filter(({ token }) => token !== module.type);

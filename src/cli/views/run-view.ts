@@ -7,7 +7,7 @@ import type { Pending } from '../../runtime/pending';
 import { outcomeOf } from '../../runtime/runs/outcome';
 import type { Step } from '../../runtime/runs/steps';
 import { brief } from '../terminal/text';
-import { nameActions } from './step-view';
+import { completeSteps } from './step-contents';
 
 export const STATUSES: readonly RunStatus[] = ['queued', 'running', 'waiting', 'finished', 'failed', 'cancelled'];
 
@@ -34,7 +34,7 @@ export async function viewRun(app: HeddleApp, id: string): Promise<RunView> {
   // The record comes first, so that a run which is shown at rest has all its steps.
   const record = await app.runner.store.get(id);
   if (!record) throw new RunNotFoundError(id);
-  const steps = nameActions(await (await app.findRun(id)).steps());
+  const steps = completeSteps(await (await app.findRun(id)).steps());
   const input = inputOf(app, record);
   return { ...rowOf(record, input), input, ...outcomeOf(record, app.runner.environment.codec), steps };
 }

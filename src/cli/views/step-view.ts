@@ -5,6 +5,7 @@ import type { Step } from '../../runtime/runs/steps';
 import type { RunPlan } from '../../strategies/planner/progress';
 import type { Changes } from '../../strategies/planner/state-changes';
 import { brief } from '../terminal/text';
+import { isRoute } from './step-contents';
 
 /** A step in a list. Its input and value may be large, so it has only a line about them. */
 export interface StepView extends Omit<Step, 'input' | 'value' | 'error'> {
@@ -17,27 +18,19 @@ export interface StepView extends Omit<Step, 'input' | 'value' | 'error'> {
 }
 
 export function viewSteps(steps: readonly Step[]): StepView[] {
-  return nameActions(steps).map((step) => {
+  return steps.map((step) => {
     const { input, value, error, ...rest } = step;
     const own = error || value === undefined ? {} : particulars(step);
     return { ...rest, summary: brief(error?.message ?? summaryOf(step)), ...own };
   });
 }
 
-/** The journal leaves an action's name to the plan before it. */
-export function nameActions(steps: readonly Step[]): Step[] {
-  const remaining = new Map<string | undefined, Iterator<string, undefined>>();
-  return steps.map((step) => {
-    if (step.kind === 'plan' && isRecord(step.value) && Array.isArray(step.value.actions)) {
-      remaining.set(step.parentId, (step.value.actions as string[]).values());
-    }
-    if (step.kind !== 'action' || step.name) return step;
-    return { ...step, name: remaining.get(step.parentId)?.next().value ?? '' };
-  });
-}
-
-function particulars({ kind, value }: Step): Partial<StepView> {
-  if (kind === 'node' && isRoute(value)) return { to: value[0], summary: `→ ${value[0]}` };
+function particulars(step: Step): Partial<StepView> {
+  const { kind, value } = step;
+  if (isRoute(step)) {
+    const [to] = value as [string];
+    return { to, summary: `→ ${to}` };
+  }
   if (kind === 'plan' && isRecord(value)) {
     const plan = value as unknown as RunPlan;
     return { plan, summary: brief(plan.actions.join(' → ')) };
@@ -45,10 +38,6 @@ function particulars({ kind, value }: Step): Partial<StepView> {
   if (kind !== 'action' || !Array.isArray(value)) return {};
   const changes = (value as Changes).map(([field, how, to]) => `${field} ${how === 'add' ? '+=' : '='} ${brief(to)}`);
   return { changes, summary: brief(changes.join(', ')) };
-}
-
-function isRoute(value: unknown): value is [to: string, output: unknown] {
-  return Array.isArray(value) && typeof value[0] === 'string';
 }
 
 function summaryOf({ kind, input, value }: Step): unknown {

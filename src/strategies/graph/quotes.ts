@@ -9,7 +9,7 @@ import type { Scope } from '../../runtime/scope';
 // What travels along edges is mostly text that the journal holds already: a reply, a tool's result or the node's own
 // input. So a long string is stored as a pointer to that.
 
-const QUOTE = '$heddle.quote';
+export const QUOTE = '$heddle.quote';
 const MARK = `{"${QUOTE}":`;
 
 /** The step whose entry holds the text and the text's position in it, or else the input of the step itself. */
@@ -71,7 +71,7 @@ function textsOf(entry: Entry): readonly string[] {
 }
 
 // Short strings are listed too: a masked secret changes a length, and must not change a position.
-function stringsIn(value: unknown): string[] {
+export function stringsIn(value: unknown): string[] {
   if (typeof value === 'string') return [value];
   return typeof value === 'object' && value !== null ? Object.values(value).flatMap(stringsIn) : [];
 }
