@@ -1,3 +1,4 @@
+import { HeddleError } from '../errors/heddle-error';
 import type { Class } from './schema';
 import { lineageOf } from './values';
 
@@ -37,7 +38,10 @@ interface Storage {
 
 // Every copy of class-validator shares this global, so Heddle reads the user's rules without loading the library.
 function storage(): Storage | undefined {
-  return (globalThis as { classValidatorMetadataStorage?: Storage }).classValidatorMetadataStorage;
+  const found = (globalThis as { classValidatorMetadataStorage?: Storage }).classValidatorMetadataStorage;
+  if (!Array.isArray(found?.validationMetadatas)) return found;
+  const message = 'Heddle cannot read the rules of a class-validator before 0.14. Run: npm install class-validator@0.15';
+  throw new HeddleError('MISSING_PACKAGE', message, { fatal: true });
 }
 
 /** The decorators that apply to a class, by class-validator's own rules of inheritance. */

@@ -14,12 +14,16 @@ const LOWERED_PRIVATE = /(__classPrivateField[GS]et|_class_private_field_(init|g
 
 let acorn: typeof import('acorn') | undefined;
 
-function parse(source: string): Expression | undefined {
+export function loadAcorn(): typeof import('acorn') {
   // eslint-disable-next-line @typescript-eslint/no-require-imports -- loaded on first use, synchronously
-  acorn ??= require('acorn') as typeof import('acorn');
+  return (acorn ??= require('acorn') as typeof import('acorn'));
+}
+
+function parse(source: string): Expression | undefined {
+  const { parseExpressionAt } = loadAcorn();
   try {
     const options = { ecmaVersion: 'latest', checkPrivateFields: false, allowImportExportEverywhere: true } as const;
-    return acorn.parseExpressionAt(source, 0, options);
+    return parseExpressionAt(source, 0, options);
   } catch {
     return undefined;
   }
@@ -48,6 +52,8 @@ function describe(pattern: Pattern): WrittenParameter {
 }
 
 function literalOf(node: Expression): unknown {
+  // Coverage tools put a counter before each default.
+  if (node.type === 'SequenceExpression') return literalOf(node.expressions[node.expressions.length - 1]);
   if (node.type === 'Literal') return /^(string|number|boolean)$/.test(typeof node.value) ? node.value : undefined;
   const negated = node.type === 'UnaryExpression' && node.operator === '-' ? literalOf(node.argument) : undefined;
   return typeof negated === 'number' ? -negated : undefined;

@@ -55,3 +55,9 @@ it('no library is loaded until it is needed', () => {
     console.log(files.filter((file) => /node_modules.(class-|acorn|@cfworker)/.test(file)).length);`;
   expect(run(body)).toBe('0');
 });
+
+it('a class-validator before 0.14, which keeps its rules in a list, is told to upgrade', () => {
+  const body = `Object.assign(globalThis, { classValidatorMetadataStorage: { validationMetadatas: [] } });
+    try { compileSchema(class Order {}); } catch (error) { console.log(error.message); }`;
+  expect(run(body)).toContain('npm install class-validator@0.15');
+});

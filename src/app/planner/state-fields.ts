@@ -1,5 +1,5 @@
-import { tokenizer } from 'acorn';
 import type { Class } from '../../schema/schema';
+import { loadAcorn } from '../../schema/syntax';
 import { isUserClass, lineageOf } from '../../schema/values';
 
 /** What a state class's source shows. Running its constructor would need an input, and show only that input's case. */
@@ -54,7 +54,7 @@ function isLiteral({ text, label }: Token): boolean {
 
 function tokensOf(type: Class): Token[] {
   const source = `(${Function.prototype.toString.call(type)})`;
-  return [...tokenizer(source, { ecmaVersion: 'latest' })].map((token) => ({
+  return [...loadAcorn().tokenizer(source, { ecmaVersion: 'latest' })].map((token) => ({
     text: source.slice(token.start, token.end),
     value: (token as { value?: unknown }).value,
     label: token.type.label,

@@ -115,8 +115,10 @@ function unionShape(declared: DeclaredType, union: Discriminator, shapeOfType: S
 function unseen(design: unknown): Unseen {
   if (design === undefined) {
     return {
-      what: 'it has no type metadata: tsx and esbuild emit none, and a circular import erases it.',
-      fix: NAME_THE_TYPE,
+      what:
+        'it has no type metadata: tsx and esbuild emit none, a circular import erases it, ' +
+        'and a file that loads before reflect-metadata loses it.',
+      fix: `${NAME_THE_TYPE} Or set "emitDecoratorMetadata", and start your entry file with import 'reflect-metadata'.`,
     };
   }
   if (design === Object || design === Function) {
