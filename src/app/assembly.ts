@@ -96,7 +96,9 @@ export class Assembly {
     if (given === undefined) return undefined;
     try {
       const model = this.hooks.model(given);
-      if (typeof model?.generate !== 'function') throw new HeddleError('MODEL', 'It is neither a model nor a model name.');
+      if (typeof model?.generate !== 'function') {
+        throw new HeddleError('UNKNOWN_MODEL', 'It is neither a model nor a model name.', { fatal: true });
+      }
       if (!this.checkedModels.has(model) && !this.hooks.ignoreKeys) {
         for (const { what, fix } of model.check?.() ?? []) this.report(where, what, fix);
       }

@@ -1,10 +1,11 @@
 import { HeddleError } from '../errors/heddle-error';
+import { invalidOption } from '../errors/invalid-option';
 import type { ModelResponse } from '../llm/model';
 import { tokensOf, toolTokens } from '../runtime/compression/estimate';
 import type { Feature, FeatureHost, ModelCall, NextAgent, NextModel } from '../runtime/feature';
 import type { RunContext } from '../runtime/run-context';
 import { enclosing } from './enclosing';
-import { checkPositive, invalidOption } from './options';
+import { checkPositive } from './options';
 import { answeringIds, checkPrices, costOf, type Price, type Prices } from './prices';
 
 export interface BudgetOptions {
@@ -105,7 +106,7 @@ class Budget implements Feature {
 /** Limits what an agent may spend in one run, with its branches and sub-agents. */
 export function budget(options: BudgetOptions): Feature {
   const { tokens, cost, timeMs, prices = {} } = options ?? {};
-  if ((tokens ?? cost ?? timeMs) === undefined) throw invalidOption('budget', 'set "tokens", "cost" or "timeMs".');
+  if ((tokens ?? cost ?? timeMs) === undefined) throw invalidOption('budget: set "tokens", "cost" or "timeMs".');
   checkPositive('budget', { tokens, cost, timeMs });
   checkPrices(prices);
   return new Budget(options);

@@ -1,17 +1,17 @@
+import { invalidOption } from '../errors/invalid-option';
 import type { Part } from '../llm/message';
 import type { ModelResponse } from '../llm/model';
 import { type Choice, toChoice } from '../llm/reply';
 import { misuse } from '../runtime/errors';
 import type { Feature } from '../runtime/feature';
 import type { RunContext } from '../runtime/run-context';
-import { invalidOption } from './options';
 
 /** Gives the index of the choice to go on with. */
 export type ChoiceRule = (choices: readonly Choice[], ctx: RunContext) => number | Promise<number>;
 
 /** Picks among the replies to a request with `numberOfChoices`. Only the chosen one is streamed and kept. */
 export function selectChoice(rule: ChoiceRule): Feature {
-  if (typeof rule !== 'function') throw invalidOption('selectChoice', 'pass a function that gives an index.');
+  if (typeof rule !== 'function') throw invalidOption('selectChoice: pass a function that gives an index.');
   return {
     async wrapModel(request, next, ctx) {
       if (request.aside || (request.numberOfChoices ?? 1) === 1) return next(request);

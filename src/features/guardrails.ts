@@ -1,4 +1,5 @@
 import { HeddleError } from '../errors/heddle-error';
+import { invalidOption } from '../errors/invalid-option';
 import type { Part, ToolCall } from '../llm/message';
 import type { ModelResponse } from '../llm/model';
 import type { Moderator } from '../llm/moderator';
@@ -10,7 +11,6 @@ import { toText } from '../tools/render-result';
 import { choicesOf, withChoices } from './choices';
 import { enclosing } from './enclosing';
 import { inputText } from './input-text';
-import { invalidOption } from './options';
 
 type Verdict = { readonly block: string } | undefined | void;
 
@@ -132,13 +132,13 @@ export function guardrails(options: GuardrailOptions): Feature {
   const lists: readonly unknown[] = [input, output, toolCall];
   const valid = lists.every((list) => Array.isArray(list) && list.every((rule) => typeof rule === 'function'));
   if (valid && Object.keys(unknown).length === 0) return new Guardrails({ input, output, toolCall });
-  throw invalidOption('guardrails', 'it takes "input", "output" and "toolCall", each an array of functions.');
+  throw invalidOption('guardrails: it takes "input", "output" and "toolCall", each an array of functions.');
 }
 
 /** A guardrail that blocks what a moderator flags. */
 export function moderation(moderator: Moderator): Guardrail {
   if (typeof moderator?.moderate !== 'function')
-    throw invalidOption('moderation', 'pass the result of moderationModel().');
+    throw invalidOption('moderation: pass the result of moderationModel().');
   return async (text, { signal }) => {
     const { flagged, categories } = await moderator.moderate(text, { signal });
     return flagged ? { block: `it was flagged as ${categories.join(', ') || 'harmful'}.` } : undefined;

@@ -1,3 +1,4 @@
+import { invalidOption } from '../errors/invalid-option';
 import { type ToolCall, toolCallsOf } from '../llm/message';
 import type { RuntimeTool } from '../runtime/agent-definition';
 import type { AgentInfo, Feature, FeatureHost, NextAgent, NextTool } from '../runtime/feature';
@@ -5,7 +6,7 @@ import type { RunContext } from '../runtime/run-context';
 import { tool } from '../runtime/tool';
 import type { Class } from '../schema/schema';
 import { enclosing } from './enclosing';
-import { checkPositive, invalidOption } from './options';
+import { checkPositive } from './options';
 
 export interface HandoffOptions {
   /** How often one run's conversation may change hands: 5 by default. The lowest along the way counts. */
@@ -95,7 +96,7 @@ class Handoff implements Feature {
 /** Lets the model pass the conversation to one of these agents, which then answers the user in its place. */
 export function handoff(agents: () => readonly Class[], { maxHandoffs = 5 }: HandoffOptions = {}): Feature {
   if (typeof agents !== 'function' || agents.prototype !== undefined) {
-    throw invalidOption('handoff', 'pass an arrow function that lists the agents, as in handoff(() => [Billing]).');
+    throw invalidOption('handoff: pass an arrow function that lists the agents, as in handoff(() => [Billing]).');
   }
   checkPositive('handoff', { maxHandoffs }, 'whole');
   return new Handoff(agents, maxHandoffs);

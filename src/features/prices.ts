@@ -1,6 +1,6 @@
+import { invalidOption } from '../errors/invalid-option';
 import type { Model } from '../llm/model';
 import type { Usage } from '../llm/usage';
-import { invalidOption } from './options';
 
 /** For a million tokens, in any one currency. */
 export interface Price {
@@ -19,7 +19,7 @@ export function checkPrices(prices: Prices): void {
   for (const [id, price] of Object.entries(prices)) {
     const rates = [price?.input, price?.output, price?.cachedInput ?? 0, price?.cacheWrite ?? 0];
     if (rates.every((rate) => Number.isFinite(rate) && rate >= 0)) continue;
-    throw invalidOption('budget', `the price of "${id}" needs "input" and "output", and no rate below 0.`);
+    throw invalidOption(`budget: the price of "${id}" needs "input" and "output", and no rate below 0.`);
   }
 }
 

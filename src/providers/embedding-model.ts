@@ -1,4 +1,4 @@
-import { HeddleError } from '../errors/heddle-error';
+import { invalidOption } from '../errors/invalid-option';
 import type { Embedder } from '../llm/embedder';
 import { ModelError } from '../llm/model-error';
 import type { ConnectionOptions } from './options';
@@ -26,7 +26,7 @@ export function embeddingModel(name: string, options: EmbeddingOptions = {}): Em
       : !Number.isInteger(batchSize) || batchSize < 1
         ? `${name} has batchSize ${batchSize}. Use a whole number from 1.`
         : undefined;
-  if (mistake) throw new HeddleError('INVALID_OPTION', mistake, { fatal: true });
+  if (mistake) throw invalidOption(mistake);
   const post = service(name, options);
   const size = { [provider === 'mistral' ? 'output_dimension' : 'dimensions']: dimensions };
 

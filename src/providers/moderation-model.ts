@@ -1,4 +1,4 @@
-import { HeddleError } from '../errors/heddle-error';
+import { invalidOption } from '../errors/invalid-option';
 import type { Moderation, Moderator } from '../llm/moderator';
 import type { ConnectionOptions } from './options';
 import { parseModelName } from './resolve-model';
@@ -12,7 +12,7 @@ export function moderationModel(name: string, options: ConnectionOptions = {}): 
   const { provider } = parseModelName(name);
   if (!MODERATING.includes(provider)) {
     const message = `${provider} has no moderation endpoint. Choose one of: ${MODERATING.join(', ')}.`;
-    throw new HeddleError('INVALID_OPTION', message, { fatal: true });
+    throw invalidOption(message);
   }
   const post = service(name, options);
   return { moderate: (input, { signal } = {}) => post('/moderations', { input }, signal, moderationOf) };

@@ -10,7 +10,7 @@ export function parseModelName(name: string): { provider: ProviderName; id: stri
   const provider = names.find((each) => each.toLowerCase() === prefix?.toLowerCase());
   if (provider) return { provider, id };
   const message = `"${name}" names no model. Write 'provider/id', where the provider is one of: ${names.join(', ')}.`;
-  throw new HeddleError('UNKNOWN_PROVIDER', message, { fatal: true });
+  throw new HeddleError('UNKNOWN_MODEL', message, { fatal: true });
 }
 
 /** The model that a `'provider/id'` string names. */

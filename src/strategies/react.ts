@@ -1,4 +1,4 @@
-import { HeddleError } from '../errors/heddle-error';
+import { invalidOption } from '../errors/invalid-option';
 import { userMessage } from '../llm/message';
 import type { AgentStrategy } from '../runtime/agent-definition';
 import { executeTools } from '../runtime/execute-tools';
@@ -22,7 +22,7 @@ const CONCLUDE = 'Give that answer in the required form.';
 export function reAct({ reasoningInterval = 1, reasoningPrompt = REASON }: ReActOptions = {}): AgentStrategy {
   if (!Number.isInteger(reasoningInterval) || reasoningInterval < 1) {
     const message = `reAct: "reasoningInterval" is ${reasoningInterval}. Give a whole number of 1 or more.`;
-    throw new HeddleError('INVALID_OPTION', message, { fatal: true });
+    throw invalidOption(message);
   }
   return {
     kind: 'basic',

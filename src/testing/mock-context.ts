@@ -1,5 +1,4 @@
 import { methodTool, toolMembersOf } from '../app/method-tools';
-import { HeddleError } from '../errors/heddle-error';
 import { Clock } from '../journal/clock';
 import type { RunRecord } from '../journal/run-record';
 import type { Secrets } from '../journal/secrets';
@@ -7,6 +6,7 @@ import { History } from '../llm/history';
 import type { Message } from '../llm/message';
 import type { Model } from '../llm/model';
 import type { AgentDefinition, RuntimeTool } from '../runtime/agent-definition';
+import { misuse } from '../runtime/errors';
 import type { RunEvent } from '../runtime/events';
 import { Execution } from '../runtime/execution';
 import { Listeners } from '../runtime/listeners';
@@ -84,5 +84,5 @@ function standIn(model: Model, hosts: readonly object[]): AgentDefinition {
 }
 
 function lacking(what: string): never {
-  throw new HeddleError('MISUSE', `A mock context cannot ${what}. Use Test.createTestingModule for whole runs.`, { fatal: true });
+  throw misuse(`A mock context cannot ${what}. Use Test.createTestingModule for whole runs.`);
 }

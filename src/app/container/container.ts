@@ -3,6 +3,7 @@ import type { DynamicModule, Token } from '../../decorators/module';
 import { HeddleError } from '../../errors/heddle-error';
 import type { Problem } from '../../errors/startup-error';
 import { toError } from '../../errors/to-error';
+import { misuse } from '../../runtime/errors';
 import type { Class } from '../../schema/schema';
 import { Lifecycle } from './lifecycle';
 import { Registry } from './registry';
@@ -63,7 +64,7 @@ export class Container {
     const existing = into.providers.get(type);
     if (existing) return existing;
     if (this.instantiating) {
-      throw new HeddleError('CONTAINER_STARTED', `${nameOf(type)} comes too late: adopt it before instantiate().`);
+      throw misuse(`${nameOf(type)} comes too late: adopt it before instantiate().`);
     }
     const provider = this.registry.declare(type, type, into, false);
     this.rewire();

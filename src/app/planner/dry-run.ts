@@ -1,5 +1,5 @@
-import { HeddleError } from '../../errors/heddle-error';
 import type { InputOf } from '../../runtime/agent-of';
+import { misuse } from '../../runtime/errors';
 import { conform } from '../../runtime/run-agent';
 import type { RunOptions } from '../../runtime/runs/runner';
 import type { Class } from '../../schema/schema';
@@ -18,10 +18,7 @@ export async function dryRun<Agent extends object>(
 ): Promise<GoalPlan> {
   const agent = app.runner.environment.agent(type);
   if (!(agent.strategy instanceof GoapStrategy)) {
-    throw new HeddleError(
-      'MISUSE',
-      `${agent.id} has no plan to show. A dry run needs an agent with @Action and @Goal.`,
-    );
+    throw misuse(`${agent.id} has no plan to show. A dry run needs an agent with @Action and @Goal.`);
   }
   const { definition } = agent.strategy;
   const { state: State, actions, limits } = definition;

@@ -5,16 +5,18 @@ import { StartupError } from '../../errors/startup-error';
 import { Heddle, realModels } from '../../heddle';
 import type { Model } from '../../llm/model';
 import type { AgentDefinition } from '../../runtime/agent-definition';
+import { misuse } from '../../runtime/errors';
 import { UsageError } from '../command';
 import type { AppSource } from './load-app';
 
-const CLOSE_MS = 10_000;
+/** Runs in memory end with the process anyway. Those in a durable store always get to a safe point. */
+const MEMORY_CLOSE_MS = 1000;
 
 /** Most apps name their model where they call `Heddle.create`, and that is no mistake in the module. */
 export const UNNAMED_MODEL: Model = {
   provider: 'none',
   id: 'none',
-  generate: () => Promise.reject(new HeddleError('MODEL', 'No model was given. Pass --model PROVIDER/ID.')),
+  generate: () => Promise.reject(misuse('No model was given. Pass --model PROVIDER/ID.')),
 };
 
 /** Builds and checks the app. It needs no key, opens no store, runs no `onModuleInit` and executes no run. */
@@ -52,7 +54,7 @@ export async function withRunningApp<T>({ root, options }: AppSource, use: (app:
   try {
     return await use(app);
   } finally {
-    await app.close({ timeoutMs: CLOSE_MS });
+    await app.close({ timeoutMs: app.runner.store.durable ? undefined : MEMORY_CLOSE_MS });
   }
 }
 

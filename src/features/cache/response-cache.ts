@@ -1,10 +1,11 @@
+import { invalidOption } from '../../errors/invalid-option';
 import type { Secrets } from '../../journal/secrets';
 import { generate } from '../../llm/generate';
 import { toolCallsOf } from '../../llm/message';
 import type { Model, ModelRequest, ModelResponse } from '../../llm/model';
 import type { Feature, ModelCall, NextModel } from '../../runtime/feature';
 import type { RunContext } from '../../runtime/run-context';
-import { checkPositive, invalidOption } from '../options';
+import { checkPositive } from '../options';
 import { warn } from '../warn';
 import { type CacheStorage, memoryCache } from './cache-storage';
 import { Digester, identityOf, sha256 } from './request-digest';
@@ -77,7 +78,7 @@ class ResponseCache implements Feature {
 export function responseCache({ storage = memoryCache(), ttlMs = DAY_MS }: ResponseCacheOptions = {}): Feature {
   checkPositive('responseCache', { ttlMs });
   if (typeof storage?.set !== 'function') {
-    throw invalidOption('responseCache', '"storage" takes memoryCache(), sqliteCache(store) or postgresCache(store).');
+    throw invalidOption('responseCache: "storage" takes memoryCache(), sqliteCache(store) or postgresCache(store).');
   }
   return new ResponseCache(storage, ttlMs);
 }

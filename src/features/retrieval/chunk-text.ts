@@ -1,4 +1,5 @@
-import { checkPositive, invalidOption } from '../options';
+import { invalidOption } from '../../errors/invalid-option';
+import { checkPositive } from '../options';
 
 export interface ChunkOptions {
   /** The most characters in a chunk: 1,000 by default. */
@@ -14,7 +15,7 @@ const BREAKS = [/\n[ \t\r]*\n/g, /\n/g, /[.!?]\s|[。！？]/g, /\s/g];
 export function chunkText(text: string, { size = 1000, overlap = Math.floor(size / 10) }: ChunkOptions = {}): string[] {
   checkPositive('chunkText', { size }, 'whole');
   if (size < 2 || !Number.isInteger(overlap) || overlap < 0 || overlap > size / 3) {
-    throw invalidOption('chunkText', `"size" must be 2 or more, and "overlap" a whole number from 0 to a third of it.`);
+    throw invalidOption(`chunkText: "size" must be 2 or more, and "overlap" a whole number from 0 to a third of it.`);
   }
   const chunks: string[] = [];
   for (let start = 0; start < text.length;) {

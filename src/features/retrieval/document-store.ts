@@ -1,7 +1,8 @@
 import { HeddleError } from '../../errors/heddle-error';
+import { invalidOption } from '../../errors/invalid-option';
 import type { Embedder } from '../../llm/embedder';
 import { sha256 } from '../cache/request-digest';
-import { checkPositive, invalidOption } from '../options';
+import { checkPositive } from '../options';
 import { type ChunkOptions, chunkText } from './chunk-text';
 import { checkMetadata, conditionsOf, invalidValue, type Metadata, type Where } from './filter';
 import type { Match, Space, VectorIndex } from './vector-index';
@@ -45,8 +46,8 @@ export class DocumentStore {
   constructor(options: DocumentStoreOptions, openIndex: (collection: string) => VectorIndex) {
     const { embedder, collection = 'documents', chunk } = options ?? {};
     if (typeof embedder?.embed !== 'function')
-      throw invalidOption('DocumentStore', '"embedder" takes an embeddingModel().');
-    if (typeof collection !== 'string') throw invalidOption('DocumentStore', '"collection" takes a string.');
+      throw invalidOption('DocumentStore: "embedder" takes an embeddingModel().');
+    if (typeof collection !== 'string') throw invalidOption('DocumentStore: "collection" takes a string.');
     this.#embedder = embedder;
     this.#chunk = typeof chunk === 'function' ? chunk : (text) => chunkText(text, chunk);
     this.#index = openIndex(collection);
@@ -82,7 +83,7 @@ export class DocumentStore {
     const { limit = 5, where = {}, minScore = -Infinity, signal } = options;
     if (typeof query !== 'string') throw invalidValue('search takes the text to look for.');
     checkPositive('search', { limit }, 'whole');
-    if (limit > MAX_LIMIT) throw invalidOption('search', `"limit" is ${limit}. The most is ${MAX_LIMIT}.`);
+    if (limit > MAX_LIMIT) throw invalidOption(`search: "limit" is ${limit}. The most is ${MAX_LIMIT}.`);
     const wanted = { namespace: namespaceOf(options), conditions: conditionsOf(where), limit };
     if (query.trim() === '') return [];
     const [vector] = await this.#embed([query], signal);

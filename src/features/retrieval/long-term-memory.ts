@@ -1,3 +1,4 @@
+import { invalidOption } from '../../errors/invalid-option';
 import { SecretMask } from '../../journal/secrets';
 import { type Message, userMessage } from '../../llm/message';
 import type { Model, ModelResponse } from '../../llm/model';
@@ -5,7 +6,7 @@ import type { Feature, ModelCall, NextAgent, NextModel } from '../../runtime/fea
 import type { RunContext } from '../../runtime/run-context';
 import { enclosing } from '../enclosing';
 import { inputText } from '../input-text';
-import { checkPositive, invalidOption } from '../options';
+import { checkPositive } from '../options';
 import { warn } from '../warn';
 import { DocumentStore } from './document-store';
 import { requestLesson } from './request-lesson';
@@ -100,7 +101,7 @@ class LongTermMemory implements Feature {
 /** Gives an agent what it knows of the user from other sessions, and adds to that after each run. */
 export function longTermMemory(options: LongTermMemoryOptions): Feature {
   if (!(options?.documents instanceof DocumentStore)) {
-    throw invalidOption('longTermMemory', '"documents" takes a document store, such as memoryDocuments({ embedder }).');
+    throw invalidOption('longTermMemory: "documents" takes a document store, such as memoryDocuments({ embedder }).');
   }
   checkPositive('longTermMemory', { limit: options.limit }, 'whole');
   return new LongTermMemory(options);

@@ -1,4 +1,4 @@
-import { HeddleError } from '../../errors/heddle-error';
+import { invalidOption } from '../../errors/invalid-option';
 import type { RuntimeTool } from '../../runtime/agent-definition';
 import type { RunContext } from '../../runtime/run-context';
 import type { ToolProvider } from '../../runtime/tool';
@@ -27,7 +27,7 @@ export class A2aAgent implements ToolProvider {
   constructor(options: A2aAgentOptions) {
     const url = String(options?.url);
     if (!/^https?:/.test(url) || !URL.canParse(url))
-      throw new HeddleError('INVALID_VALUE', 'A2aAgent needs the http(s) "url" of an agent.');
+      throw invalidOption('A2aAgent needs the http(s) "url" of an agent.');
     this.#options = options;
   }
 

@@ -1,5 +1,5 @@
 import type { HeddleApp } from '../../app/heddle-app';
-import { HeddleError } from '../../errors/heddle-error';
+import { invalidOption } from '../../errors/invalid-option';
 import type { Class } from '../../schema/schema';
 import { authenticator } from '../http/authenticate';
 import type { HttpHandler } from '../http/options';
@@ -18,7 +18,7 @@ export interface A2aOptions extends ServingOptions {
 export async function a2aHandler(app: HeddleApp, options: A2aOptions): Promise<HttpHandler> {
   const identify = authenticator(options?.authenticate, 'a2aHandler');
   if (!options.agent)
-    throw new HeddleError('MISUSE', 'a2aHandler needs "agent". Pass the class of the agent to publish.');
+    throw invalidOption('a2aHandler needs "agent". Pass the class of the agent to publish.');
   app.agent(options.agent);
   const { endpoint } = await loadPeer('a2aHandler', '@a2a-js/sdk', () => import('./endpoint'));
   return endpoint(app, options, identify);

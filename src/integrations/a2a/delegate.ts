@@ -99,7 +99,7 @@ function resultOf(task: Task): unknown {
   const said = task.status?.message?.parts ?? [];
   if (stateOf(task) !== TaskState.TASK_STATE_COMPLETED) {
     const state = taskStateToJSON(stateOf(task)).replace('TASK_STATE_', '').replace('_', ' ').toLowerCase();
-    throw new HeddleError('A2A', `The remote task is not done: its state is "${state}". ${textIn(said)}`.trim());
+    throw new HeddleError('A2A_TASK', `The remote task is not done: its state is "${state}". ${textIn(said)}`.trim());
   }
   const items = [...task.artifacts.flatMap(({ parts }) => parts), ...said].map(readPart);
   if (items.length === 0) return undefined;

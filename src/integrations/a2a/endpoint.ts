@@ -52,7 +52,9 @@ export function endpoint(
       if (request.method === 'GET' && pathname.endsWith(`/${AGENT_CARD_PATH}`))
         return jsonResponse(AgentCard.toJSON(card()));
       const caller = await identify(request);
-      if (request.method !== 'POST') throw new HttpError(405, 'METHOD', 'Send JSON-RPC by POST.', { allow: 'POST' });
+      if (request.method !== 'POST') {
+        throw new HttpError(405, 'METHOD_NOT_ALLOWED', 'Send JSON-RPC by POST.', { allow: 'POST' });
+      }
       const body = await readJson(request, desk.limits);
       if (!isObject(body)) throw badRequest('The body must be one JSON-RPC request.');
       id = body.id ?? null;

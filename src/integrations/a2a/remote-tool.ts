@@ -59,18 +59,18 @@ async function readCard(options: A2aAgentOptions): Promise<AgentCard> {
     .resolve(origin + pathname.replace(/\/?$/, '/'), path)
     .catch((cause) => {
       throw new HeddleError(
-        'A2A',
+        'A2A_CARD',
         `Could not read the agent card at ${origin}${pathname} (${toError(cause).message}).`,
         { cause },
       );
     });
   if (!Array.isArray(card?.supportedInterfaces))
-    throw new HeddleError('A2A', `${origin}${pathname} has no card for A2A 1.0.`);
+    throw new HeddleError('A2A_CARD', `${origin}${pathname} has no card for A2A 1.0.`);
   const supportedInterfaces = card.supportedInterfaces.filter(({ url }) => !headers || new URL(url).origin === origin);
   if (supportedInterfaces.length > 0) return { ...card, supportedInterfaces };
   const named = card.supportedInterfaces.map(({ url }) => url).join(', ');
   throw new HeddleError(
-    'A2A',
+    'A2A_CARD',
     `The card at ${origin} sends requests to ${named}, which must not get your "headers". ` +
       'Use that origin in "url" if you trust it.',
   );

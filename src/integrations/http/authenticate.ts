@@ -1,5 +1,6 @@
-import { HeddleError } from '../../errors/heddle-error';
+import { invalidOption } from '../../errors/invalid-option';
 import type { Secrets } from '../../journal/secrets';
+import { misuse } from '../../runtime/errors';
 import { HttpError } from './http-error';
 
 /** Who sent a request. `secrets` go to the runs that the request starts or answers. */
@@ -17,7 +18,7 @@ export type Authenticate = (request: Request) => Identity | Promise<Identity>;
 export function authenticator(authenticate: Authenticate, where: string): (request: Request) => Promise<Caller> {
   if (typeof authenticate !== 'function') {
     const fix = "Pass a function that takes the request and returns the user's id, or undefined to refuse it.";
-    throw new HeddleError('MISUSE', `${where} needs "authenticate". ${fix}`);
+    throw invalidOption(`${where} needs "authenticate". ${fix}`);
   }
   return async (request) => {
     const identity = await authenticate(request);
@@ -25,6 +26,6 @@ export function authenticator(authenticate: Authenticate, where: string): (reque
     const caller = typeof identity === 'string' ? { user: identity } : identity;
     if (typeof caller.user === 'string' && caller.user) return caller;
     const fix = "Return the user's id as a string, or { user, secrets }, or undefined to refuse the request.";
-    throw new HeddleError('MISUSE', `"authenticate" of ${where} named no user. ${fix}`);
+    throw misuse(`"authenticate" of ${where} named no user. ${fix}`);
   };
 }

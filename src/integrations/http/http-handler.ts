@@ -1,5 +1,5 @@
 import type { HeddleApp } from '../../app/heddle-app';
-import { HeddleError } from '../../errors/heddle-error';
+import { invalidOption } from '../../errors/invalid-option';
 import { authenticator } from './authenticate';
 import { CHAT_ROUTES } from './chat/chat-routes';
 import { Gateway } from './gateway';
@@ -26,7 +26,7 @@ export function trustedHandler(app: HeddleApp, options: HttpOptions): HttpHandle
 function createHandler(app: HeddleApp, options: HttpOptions, trusted: boolean): HttpHandler {
   const identify = authenticator(options?.authenticate, 'httpHandler');
   if (!Array.isArray(options.agents)) {
-    throw new HeddleError('MISUSE', 'httpHandler needs "agents". List the agent classes that clients may run.');
+    throw invalidOption('httpHandler needs "agents". List the agent classes that clients may run.');
   }
   const gateway = new Gateway(app, options, trusted);
   for (const agent of options.agents) app.runner.expectAgent(agent);

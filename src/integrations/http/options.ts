@@ -1,4 +1,4 @@
-import { HeddleError } from '../../errors/heddle-error';
+import { invalidOption } from '../../errors/invalid-option';
 import type { Pending } from '../../runtime/pending';
 import type { Class } from '../../schema/schema';
 import type { Authenticate } from './authenticate';
@@ -39,7 +39,7 @@ export function limitsOf(given: Partial<HttpLimits> = {}): HttpLimits {
   for (const [name, value] of set) {
     if (Object.hasOwn(DEFAULTS, name) && typeof value === 'number' && value > 0) continue;
     const fix = `The limits are ${Object.keys(DEFAULTS).join(', ')}, and each is a positive number.`;
-    throw new HeddleError('MISUSE', `httpHandler cannot use limits.${name} = ${value}. ${fix}`);
+    throw invalidOption(`httpHandler cannot use limits.${name} = ${value}. ${fix}`);
   }
   return { ...DEFAULTS, ...Object.fromEntries(set) };
 }

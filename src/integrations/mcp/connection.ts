@@ -89,7 +89,7 @@ export class Connection {
   private async open(mode: 'auto' | 'legacy' = 'url' in this.server ? 'auto' : 'legacy'): Promise<Link> {
     const { Client, UnsupportedProtocolVersionError } = await loadSdk();
     const transport = await transportFor(this.server);
-    if (this.closed) throw new HeddleError('CLOSED', `The connection to ${this.label} has been closed.`);
+    if (this.closed) throw new HeddleError('MCP_CONNECTION', `The connection to ${this.label} has been closed.`);
     const client = new Client({ name: 'heddle', version: '1' }, { versionNegotiation: { mode } });
     const link = { client, transport, requests: 0 };
     this.links.add(link);

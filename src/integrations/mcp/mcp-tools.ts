@@ -1,6 +1,6 @@
 import type { Client, Tool } from '@modelcontextprotocol/client';
 import type { OnModuleDestroy } from '../../decorators/module';
-import { HeddleError } from '../../errors/heddle-error';
+import { invalidOption } from '../../errors/invalid-option';
 import type { RuntimeTool } from '../../runtime/agent-definition';
 import type { RunContext } from '../../runtime/run-context';
 import { tool, type ToolProvider } from '../../runtime/tool';
@@ -53,10 +53,7 @@ export class McpTools implements ToolProvider, OnModuleDestroy {
         ? !command || 'url' in options
         : command !== undefined || !/^https?:/.test(String(url)) || !URL.canParse(String(url))
     ) {
-      throw new HeddleError(
-        'INVALID_VALUE',
-        'McpTools needs either a "command" to start or the http(s) "url" of a server.',
-      );
+      throw invalidOption('McpTools needs either a "command" to start or the http(s) "url" of a server.');
     }
     this.#options = options;
     this.#connection = new Connection(options, options.connectTimeoutMs ?? TIMEOUT_MS);
@@ -82,7 +79,7 @@ export class McpTools implements ToolProvider, OnModuleDestroy {
       const unknown = Array.isArray(names) ? (names as string[]).filter((name) => !all.has(name)) : [];
       if (unknown.length === 0) continue;
       const message = `"${option}" names ${unknown.join(', ')}, which ${this.#connection.label} does not have.`;
-      throw new HeddleError('MCP_TOOL', `${message} Its tools are: ${[...all.keys()].join(', ')}.`);
+      throw invalidOption(`${message} Its tools are: ${[...all.keys()].join(', ')}.`);
     }
   }
 

@@ -3,6 +3,7 @@ import { agentBehind } from '../../app/agent-tool';
 import type { HeddleApp } from '../../app/heddle-app';
 import type { ToolSource } from '../../decorators/agent';
 import { HeddleError } from '../../errors/heddle-error';
+import { invalidOption } from '../../errors/invalid-option';
 import type { ToolResult } from '../../llm/message';
 import type { RuntimeTool } from '../../runtime/agent-definition';
 import type { Class } from '../../schema/schema';
@@ -37,13 +38,8 @@ export async function publish(
 ): Promise<Map<string, Published>> {
   const { tools = [], agents = [] } = options ?? {};
   if (tools.length + agents.length === 0) {
-    throw new HeddleError(
-      'MISUSE',
-      `${where} has nothing to publish. List providers in "tools", or agents in "agents".`,
-    );
+    throw invalidOption(`${where} has nothing to publish. List providers in "tools", or agents in "agents".`);
   }
-  // Under Nest, the app may not have been assembled yet.
-  await app.runner.host?.ready();
   for (const type of agents) app.agent(type);
   const resolved = await app.toolAgents.resolve([...tools, ...agents], where);
   return new Map(

@@ -1,4 +1,4 @@
-import { HeddleError } from '../../errors/heddle-error';
+import { invalidOption } from '../../errors/invalid-option';
 import type { Model } from '../../llm/model';
 import { onAbort } from '../on-abort';
 import { toModel } from './group';
@@ -9,7 +9,7 @@ import { toModel } from './group';
  */
 export function concurrencyLimit(max: number): (model: Model | string) => Model {
   if (!Number.isInteger(max) || max < 1) {
-    throw new HeddleError('INVALID_OPTION', `concurrencyLimit(${max}) needs a whole number from 1.`, { fatal: true });
+    throw invalidOption(`concurrencyLimit(${max}) needs a whole number from 1.`);
   }
   let running = 0;
   // By ticket, so that leaving the queue and finding its head both take constant time.

@@ -1,4 +1,4 @@
-import { HeddleError } from '../../errors/heddle-error';
+import { invalidOption } from '../../errors/invalid-option';
 import type { Capabilities, Model, ModelRequest, ModelResponse } from '../../llm/model';
 import { resolveModel } from '../resolve-model';
 
@@ -22,7 +22,7 @@ export function group(
 ): Model {
   const models = members.map(toModel);
   if (models.length === 0)
-    throw new HeddleError('INVALID_OPTION', `${kind}() needs at least one model.`, { fatal: true });
+    throw invalidOption(`${kind}() needs at least one model.`);
   const lengths = models.flatMap((model) => model.contextLength ?? []);
   const capabilities: Capabilities = {
     ...Object.fromEntries(ASSUMED.map((flag) => [flag, models.every((model) => model.capabilities?.[flag] !== false)])),

@@ -1,5 +1,5 @@
+import { invalidOption } from '../../errors/invalid-option';
 import { type Message, textOf, toolCallsOf, userMessage } from '../../llm/message';
-import { misuse } from '../errors';
 import { messageTokens, tokensOf } from './estimate';
 import { CUT_NOTICE, isSystem } from './repair';
 import type { Compression, Compressor } from './types';
@@ -36,7 +36,7 @@ export const compression = {
 
   /** Summarises the messages from a time on and forgets those before. */
   since(time: Date | number): Compression {
-    if (Number.isNaN(Number(time))) throw misuse('compression.since takes a valid Date or epoch milliseconds.');
+    if (Number.isNaN(Number(time))) throw invalidOption('compression.since takes a valid Date or epoch milliseconds.');
     return summarizing((older, { summarize }) => {
       const first = older.findIndex(({ at = 0 }) => at >= Number(time));
       return summarize(first < 0 ? [] : older.slice(startOfTurn(older, first)));
@@ -59,7 +59,9 @@ export const compression = {
   /** Keeps only the facts about some concepts, given as `{ name: 'what to look for' }`. */
   facts(concepts: Readonly<Record<string, string>>): Compression {
     const wanted = Object.entries(concepts);
-    if (wanted.length === 0) throw misuse("compression.facts needs a concept, as in { diet: 'What the user eats' }.");
+    if (wanted.length === 0) {
+      throw invalidOption("compression.facts needs a concept, as in { diet: 'What the user eats' }.");
+    }
     return summarizing(async (older, { summarize }) => {
       const found: string[] = [];
       for (const [name, description] of wanted) {
@@ -140,5 +142,5 @@ function startOfTurn(messages: readonly Message[], index: number): number {
 
 function checkCount(strategy: string, count: number, least: number): void {
   if (Number.isInteger(count) && count >= least) return;
-  throw misuse(`compression.${strategy} takes a whole number of messages, ${least} or more, not ${count}.`);
+  throw invalidOption(`compression.${strategy} takes a whole number of messages, ${least} or more, not ${count}.`);
 }

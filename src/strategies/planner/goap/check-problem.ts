@@ -43,7 +43,7 @@ export function checkProblem({ state, actions, goal, limits }: PlanProblem): voi
   let action: PlanAction | undefined;
   const report: Report = (what, fix) => {
     const where = action ? `goapPlan, action ${inspect(action.name)}` : 'goapPlan';
-    throw new HeddleError('INVALID_PLAN_PROBLEM', `${where}: ${what} ${fix}`);
+    throw new HeddleError('INVALID_PLAN_PROBLEM', `${where}: ${what} ${fix}`, { fatal: true });
   };
   if (!isFacts(state)) report(`the state is ${inspect(state)}.`, 'Give an object.');
   if (!Array.isArray(actions) || !actions.every(isFacts))

@@ -89,6 +89,7 @@ export class Task {
       throw new HeddleError(
         'INVALID_PLAN_PROBLEM',
         'A planner state cannot have a field named "__proto__". Rename it.',
+        { fatal: true },
       );
     }
     variable = new Variable(name, fieldOf(this.start, name), this.budget);
