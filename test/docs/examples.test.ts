@@ -23,7 +23,9 @@ const examples = pages.flatMap((page) =>
 
 test('every example compiles', async () => {
   const compilerOptions = { noEmit: true, rootDir: '..', types: ['node', 'jest'] };
-  writeFileSync(join(folder, 'tsconfig.json'), JSON.stringify({ extends: '../tsconfig.json', compilerOptions, include: ['.'] }));
+  const files = examples.map(({ name }) => `${name}/example.ts`);
+  const config = { extends: '../tsconfig.json', compilerOptions, files, include: [] };
+  writeFileSync(join(folder, 'tsconfig.json'), JSON.stringify(config));
   const { stdout } = await node([require.resolve('typescript/bin/tsc')], folder).catch((failure) => failure);
   expect(stdout).toBe('');
 }, 180_000);
@@ -38,6 +40,6 @@ for (const { name } of examples.filter(({ isTest }) => isTest)) {
 }
 
 test.each(pages)('the links in %s lead somewhere', (page) => {
-  const targets = [...read(page).replace(/^```[^]*?^```/gm, '').matchAll(/\]\((?!https?:|#)([^)#]+)/g)].map(([, target]) => target);
+  const targets = [...read(page).replace(/^```[^]*?^```|`[^`\n]+`/gm, '').matchAll(/\]\((?!https?:|#)([^)#]+)/g)].map(([, target]) => target);
   expect(targets.filter((target) => !existsSync(join(root, dirname(page), target)))).toEqual([]);
 });
