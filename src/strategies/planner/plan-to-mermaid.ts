@@ -11,5 +11,7 @@ export function planToMermaid({ actions, goal = 'goal', cost }: RunPlan): string
 /** A model may have written the text, so all that Mermaid or HTML could read as markup becomes an entity. */
 function label(text: string): string {
   const line = text.replace(/\s+/g, ' ').trim() || ' ';
-  return line.replace(/[^\p{L}\p{M}\p{N} .,()'!?/-]/gu, (character) => `#${character.codePointAt(0)};`);
+  const escaped = line.replace(/[^\p{L}\p{M}\p{N} .,()'!?/-]/gu, (character) => `#${character.codePointAt(0)};`);
+  // Mermaid takes "direction TB" for a statement wherever on a line it stands.
+  return escaped.replace(/(direction) /gi, '$1#32;');
 }
