@@ -123,14 +123,15 @@ export class Execution {
   emit<Type extends EventType>({ frame: { agent }, key }: Scope, type: Type, fields: EventFields[Type]): void {
     if (this.halted) return;
     const event = { type, runId: this.run.id, agent: agent.id, step: key, seq: nextSeq(), at: this.clock.now(), ...fields };
-    const shown = (this.mask ? hideInEvent(event as RunEvent, this.mask) : event) as RunEvent;
+    let shown = (this.mask ? hideInEvent(event as RunEvent, this.mask) : event) as RunEvent;
+    if (agent.features) for (const feature of agent.features) shown = feature.redactEvent?.(shown) ?? shown;
     this.reader?.(shown);
     agent.listeners.notify(shown);
   }
 
   /** Takes an ended step out of the tree. */
   close(step: Scope): void {
-    step.parent?.children.delete(step);
+    step.parent?.removeChild(step);
     if (this.parkedAny) this.suspendIfIdle();
   }
 

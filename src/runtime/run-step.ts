@@ -125,8 +125,7 @@ function open(parent: Scope, spec: Pick<StepSpec<unknown>, 'kind' | 'frame' | 's
   const step = new Scope(parent.execution, parent, key, spec.frame ?? parent.frame);
   if (spec.stoppable || parent.userCode) step.stoppable = step;
   if (UNCOUNTED.has(spec.kind)) step.uncounted = spec.kind !== 'agent';
-  parent.concurrent ||= parent.children.size > 0;
-  parent.children.add(step);
+  parent.addChild(step);
   return step;
 }
 

@@ -13,9 +13,12 @@ import { RunContext } from './run-context';
 /** Steps below these kinds do not count towards the `maxIterations` of the agent above. */
 export const UNCOUNTED: ReadonlySet<string> = new Set(['agent', 'model', 'compress', 'feature']);
 
+const NO_CHILDREN: ReadonlySet<Scope> = new Set();
+
 /** One step while it is under way: a node in the tree of a run. `runStep` opens one, and `ctx` is its public face. */
 export class Scope {
-  readonly children = new Set<Scope>();
+  /** Most steps never have any, and a set of their own would be their largest part. */
+  children: ReadonlySet<Scope> = NO_CHILDREN;
   nextChild = 0;
   /** Two children have been under way at once. */
   concurrent = false;
@@ -45,6 +48,7 @@ export class Scope {
   /** Set on an agent's step. */
   meter?: Meter;
   cancelTimer?: () => void;
+  private own?: Set<Scope>;
   private side?: History;
   private controller?: AbortController;
   private context?: RunContext;
@@ -104,6 +108,15 @@ export class Scope {
     return content === 'copy' ? this.history.fork(depth, { withOpenTurn: true }) : new History(depth);
   }
 
+  addChild(step: Scope): void {
+    this.concurrent ||= this.children.size > 0;
+    this.children = (this.own ??= new Set()).add(step);
+  }
+
+  removeChild(step: Scope): void {
+    this.own?.delete(step);
+  }
+
   wants(type: EventType): boolean {
     return this.execution.watched || this.frame.agent.listeners.hears(type);
   }
@@ -135,7 +148,7 @@ export class Scope {
     this.stopped ??= reason;
     this.release();
     const children = [...this.children];
-    this.children.clear();
+    this.own?.clear();
     for (const child of children) {
       child.dropped = true;
       child.stop(reason);

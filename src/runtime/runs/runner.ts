@@ -41,7 +41,7 @@ export class Runner {
   readonly feeds: Feeds;
   state: 'open' | 'closing' | 'closed' = 'open';
   /** Set while another framework is starting the app. */
-  host?: { ready(): Promise<void>; whenAssembled(check: () => void): void };
+  host?: { ready(): Promise<void>; whenAssembled(check: () => unknown): unknown };
   private readonly worker: Worker;
   private started?: Promise<void>;
 
@@ -67,7 +67,8 @@ export class Runner {
     this.assertOpen();
     checkId('sessionId', sessionId);
     checkId('user', user);
-    const id = randomUUID();
+    // Node builds a UUID from twenty pieces, and the store would keep them all. This joins them.
+    const id = randomUUID().toLowerCase();
     if (signal?.aborted) throw new RunCancelledError(id, signal.reason);
     const now = this.environment.clock.now();
     const encoded = this.environment.codec.encode(input, 'input');
