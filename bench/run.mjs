@@ -25,7 +25,9 @@ const USAGE = `Usage: npm run bench -- [GROUP or ROW]... [--write] [--no-build]
   --write     Rewrites the tables of whole groups in docs/performance.md.
   --no-build  Measures the last build.
 
-Rows: ${Object.values(GROUPS).flatMap(({ rows = [] }) => rows.map(({ id }) => id)).join(', ')}`;
+Rows: ${Object.values(GROUPS)
+  .flatMap(({ rows = [] }) => rows.map(({ id }) => id))
+  .join(', ')}`;
 
 function refuse(message) {
   console.error(`${message}\n\n${USAGE}`);
@@ -70,7 +72,10 @@ function writeDocs(name, text) {
   const page = readFileSync(path, 'utf8');
   const section = new RegExp(`(?<=<!-- bench:${name} -->\n)[^]*?(?=<!-- /bench:${name} -->)`);
   if (!section.test(page)) throw new Error(`docs/performance.md has no <!-- bench:${name} --> section.`);
-  writeFileSync(path, page.replace(section, () => `\n${text}\n\n`));
+  writeFileSync(
+    path,
+    page.replace(section, () => `\n${text}\n\n`),
+  );
 }
 
 const { values: flags, positionals } = readArguments();

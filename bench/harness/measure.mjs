@@ -33,7 +33,7 @@ function median(samples) {
   return samples.toSorted((a, b) => a - b)[Math.floor(samples.length / 2)];
 }
 
-/** Milliseconds from starting a process until it has printed its answer and ended. The first start warms the disk cache. */
+/** Milliseconds from spawning a process until it has answered and ended. The first start only warms the cache. */
 async function timeStarts(file, url) {
   const times = [];
   while (times.length <= STARTS) {

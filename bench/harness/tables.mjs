@@ -50,7 +50,9 @@ export async function limits(rows, url) {
     const value = await measure(cell, url);
     const limit = (atMost ?? atLeast) * SCALES[unit];
     const met = atMost === undefined ? value >= limit : value <= limit;
-    const target = Number.isNaN(limit) ? '' : `${atMost ? 'at most' : 'at least'} ${show(limit, unit)}, ${verdict(met)}`;
+    const target = Number.isNaN(limit)
+      ? ''
+      : `${atMost ? 'at most' : 'at least'} ${show(limit, unit)}, ${verdict(met)}`;
     const other = baseline && (await measure({ ...cell, workload: baseline.workload }, url));
     lines.push([label, show(value, unit), baseline ? `${show(other, unit)}, ${baseline.name}` : '', target]);
   }

@@ -51,7 +51,10 @@ export function generationRate({ size }: Params) {
     sample() {
       generated = 0;
       const began = process.cpuUsage();
-      assert.equal(goapPlan<Record<string, number>>({ state: { x: 0, y: 0, z: 0 }, actions, goal: { condition } }).cost, 3 * size);
+      assert.equal(
+        goapPlan<Record<string, number>>({ state: { x: 0, y: 0, z: 0 }, actions, goal: { condition } }).cost,
+        3 * size,
+      );
       const { user, system } = process.cpuUsage(began);
       return generated / ((user + system) / 1e6);
     },

@@ -35,5 +35,8 @@ export function httpRuns({ size }: Params) {
 }
 
 export function httpChat({ size }: Params) {
-  return serve(1, size, 'chat', { id: 'chat', messages: [{ id: 'm', role: 'user', parts: [{ type: 'text', text: 'Hi' }] }] });
+  return serve(1, size, 'chat', {
+    id: 'chat',
+    messages: [{ id: 'm', role: 'user', parts: [{ type: 'text', text: 'Hi' }] }],
+  });
 }

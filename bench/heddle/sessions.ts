@@ -53,7 +53,7 @@ export async function compress({ size }: Params) {
     }
   }
 
-  const model = mockModel(() => 'The orders are on their way.', { record: false, contextLength: 32_000 });
+  const model = mockModel(() => 'Summary: the orders are on their way.', { record: false, contextLength: 32_000 });
   const archivist = (await createApp({ agents: [Archivist] }, { model })).agent(Archivist);
   return { run: async () => assert.ok((await archivist.run(size)) < 10) };
 }

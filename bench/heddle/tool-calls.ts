@@ -24,7 +24,10 @@ function calling(count: number): Model {
 
 async function callAll(metadata: ModuleMetadata, count: number) {
   const app = await createApp(metadata, { model: calling(count) });
-  return { run: async () => assert.equal(await app.agent('Caller').run('Go'), String(count)), close: () => app.close() };
+  return {
+    run: async () => assert.equal(await app.agent('Caller').run('Go'), String(count)),
+    close: () => app.close(),
+  };
 }
 
 export function parallelTools({ size }: Params) {

@@ -1,6 +1,16 @@
 import assert from 'node:assert/strict';
 import { plainToInstance, Type } from 'class-transformer';
-import { IsArray, IsIn, IsInt, IsOptional, IsString, MaxLength, Min, ValidateNested, validateSync } from 'class-validator';
+import {
+  IsArray,
+  IsIn,
+  IsInt,
+  IsOptional,
+  IsString,
+  MaxLength,
+  Min,
+  ValidateNested,
+  validateSync,
+} from 'class-validator';
 import { Agent, AgentOf, Strategy } from 'heddle';
 import { createApp, type Params, range } from './setup';
 

@@ -58,17 +58,26 @@ function counting(state, node, steps) {
 }
 
 export function graph({ steps }) {
-  const compiled = counting(Annotation.Root({ count: Annotation() }), ({ count }) => ({ count: count + 1 }), steps).compile();
-  return { run: async () => assert.equal((await compiled.invoke({ count: 0 }, { recursionLimit: steps + 1 })).count, steps) };
+  const compiled = counting(
+    Annotation.Root({ count: Annotation() }),
+    ({ count }) => ({ count: count + 1 }),
+    steps,
+  ).compile();
+  return {
+    run: async () => assert.equal((await compiled.invoke({ count: 0 }, { recursionLimit: steps + 1 })).count, steps),
+  };
 }
 
 export function durable({ steps, sync, folder }) {
   // Only the deltas are written, with no periodic snapshot of the whole list.
-  const notes = new DeltaValue(z.array(z.string()).default(() => []), {
-    inputSchema: z.string(),
-    reducer: (current, writes) => current.concat(writes),
-    snapshotFrequency: 10 * steps,
-  });
+  const notes = new DeltaValue(
+    z.array(z.string()).default(() => []),
+    {
+      inputSchema: z.string(),
+      reducer: (current, writes) => current.concat(writes),
+      snapshotFrequency: 10 * steps,
+    },
+  );
   const checkpointer = SqliteSaver.fromConnString(join(folder, 'langgraph.db'));
   checkpointer.db.pragma('journal_mode = WAL');
   checkpointer.db.pragma(`synchronous = ${sync}`);

@@ -6,7 +6,16 @@ function beside(heddle, subjects, folder = 'rivals') {
 
 function loop(id, label, steps, http) {
   const files = beside('heddle/tool-loop.ts', http ? [...ALL, 'bare-sdk'] : ALL);
-  return { id, label, files, workload: 'toolLoop', params: { steps, http }, per: steps, unit: 'µs', target: http ? 2 : 10 };
+  return {
+    id,
+    label,
+    files,
+    workload: 'toolLoop',
+    params: { steps, http },
+    per: steps,
+    unit: 'µs',
+    target: http ? 2 : 10,
+  };
 }
 
 function durable(id, label, sync) {
