@@ -1,12 +1,12 @@
 import type { RunRecord } from '../../journal/run-record';
 import type { RunFilter } from '../../journal/store';
-import { parseStored } from './parse-stored';
+import { parseChecked } from './checksum';
 import { toKey } from './to-key';
 import { query, type SqlValue, type Work } from './work';
 
 export function* getRun(runId: string): Work<RunRecord | undefined> {
   const [row] = yield* query<{ record: string }>('SELECT record FROM heddle.runs WHERE id = $1', toKey(runId));
-  return row && parseStored<RunRecord>(row.record);
+  return row && parseChecked<RunRecord>(row.record);
 }
 
 export function* listRuns(filter: RunFilter): Work<RunRecord[]> {
@@ -27,5 +27,5 @@ export function* listRuns(filter: RunFilter): Work<RunRecord[]> {
     `SELECT record FROM heddle.runs WHERE ${conditions.join(' AND ') || 'true'} ORDER BY number DESC LIMIT $1`,
     ...params,
   );
-  return rows.map((row) => parseStored<RunRecord>(row.record));
+  return rows.map((row) => parseChecked<RunRecord>(row.record));
 }

@@ -1,5 +1,5 @@
 import { type Entry, type EntryType, isConversation } from '../../journal/entry';
-import { parseStored } from './parse-stored';
+import { parseChecked, toChecked } from './checksum';
 import { toKey } from './to-key';
 import { count, query, type Work } from './work';
 
@@ -82,10 +82,10 @@ function isReplacement(entry: Entry): boolean {
 
 function columns(entries: readonly Entry[]): [converses: number, replaces: number, entries: string] {
   const packed = entries.map(({ type, key, name, data, depth, at }): Packed => [type, key, name, data, depth, at]);
-  return [Number(entries.some(isConversation)), Number(entries.some(isReplacement)), JSON.stringify(packed)];
+  return [Number(entries.some(isConversation)), Number(entries.some(isReplacement)), toChecked(packed)];
 }
 
 function unpack(batch: Batch): Entry[] {
-  const packed = parseStored<Packed[]>(batch.entries);
+  const packed = parseChecked<Packed[]>(batch.entries);
   return packed.map(([type, key, name, data, depth, at]) => ({ type, key, name, data, depth, at }));
 }

@@ -1,6 +1,6 @@
 import { StoreError } from '../../journal/store-errors';
 
-/** Reads a JSON column. SQLite has no checksums, so this is where damage inside a row shows. */
+/** Reads a JSON column. */
 export function parseStored<T>(json: string): T {
   try {
     return JSON.parse(json) as T;

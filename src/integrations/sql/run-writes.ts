@@ -3,7 +3,7 @@ import type { Entry } from '../../journal/entry';
 import { isOver, type RunRecord } from '../../journal/run-record';
 import { FencedError, RunNotFoundError, SessionOwnerError, StoreError } from '../../journal/store-errors';
 import { lastSeq, writeFirstBatch } from './journal-rows';
-import { parseStored } from './parse-stored';
+import { parseChecked, toChecked } from './checksum';
 import { DUE_NOW, dueAt, headOf, joinSession, lockSession, lockSessionOf, reschedule } from './session-rows';
 import { toKey } from './to-key';
 import { query, type Work } from './work';
@@ -50,7 +50,7 @@ export function* insertRun(run: RunRecord, entries: readonly Entry[], { stamp, n
     `INSERT INTO heddle.runs (id, session, position, agent, owner, status, wake_at, stamps, record)
      VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) ON CONFLICT (id) DO NOTHING RETURNING number`,
     ...[toKey(run.id), session.id, session.last_position, toKey(run.agent), owner],
-    ...[run.status, run.wakeAt ?? null, stamp, JSON.stringify(run)],
+    ...[run.status, run.wakeAt ?? null, stamp, toChecked(run)],
   );
   if (!inserted) {
     if ((yield* readRow(toKey(run.id)))?.stamps.includes(stamp)) return { run, becameDue: false };
@@ -71,7 +71,7 @@ export function* changeRun(
   const session = yield* lockSessionOf(key);
   const row = session && (yield* readRow(key));
   if (!session || !row) throw claim ? new FencedError(runId) : new RunNotFoundError(runId);
-  const before = parseStored<RunRecord>(row.record);
+  const before = parseChecked<RunRecord>(row.record);
   if (row.stamps.includes(stamp)) return { run: before, becameDue: false };
   if (claim && row.claim !== claim) throw new FencedError(runId);
 
@@ -100,7 +100,7 @@ export function* claimHead(
   if (!(yield* entitled(head.id))) return undefined;
 
   const row = (yield* readRow(head.id))!;
-  const run: RunRecord = { ...parseStored<RunRecord>(row.record), status: 'running' };
+  const run: RunRecord = { ...parseChecked<RunRecord>(row.record), status: 'running' };
   yield* writeRow({ ...row, claim: stamp }, run, stamp);
   if (session.due_at !== DUE_NOW) yield* reschedule(session, now);
   const number = Number(row.number);
@@ -119,6 +119,6 @@ function* writeRow(row: RunRow, run: RunRecord, stamp: string): Work<void> {
     `UPDATE heddle.runs SET position = $2, claim = $3, stamps = $4, status = $5, wake_at = $6, record = $7
      WHERE number = $1`,
     ...[row.number, row.position, row.claim, stamps],
-    ...[run.status, run.wakeAt ?? null, JSON.stringify(run)],
+    ...[run.status, run.wakeAt ?? null, toChecked(run)],
   );
 }

@@ -4,7 +4,8 @@ import type { Format } from './migrate';
 /**
  * - `sessions.due_at`: when its oldest unended run has work: 0 for now, null for not until someone answers.
  * - `sessions.ended_at`: since when all its runs have been over.
- * - `runs.record`: the whole record as JSON. The columns before it only serve to find it.
+ * - `runs.record`: the whole record as JSON, behind a checksum as `journal.entries` is. The columns before it only
+ *   serve to find it.
  * - `runs.claim`: the claim that may write. `runs.stamps`: the last few transactions that changed the row.
  * - `journal`: one row for each append, with flags that say whether it matters to the session's conversation.
  */
