@@ -2,13 +2,15 @@ import { agentOptionsOf, type FeatureSource } from '../decorators/agent';
 import { onMetadata } from '../decorators/on';
 import type { AgentDefinition } from '../runtime/agent-definition';
 import type { RunEvent } from '../runtime/events';
-import type { Feature } from '../runtime/feature';
+import { type Feature, outputChecks } from '../runtime/feature';
 import { Listeners } from '../runtime/listeners';
 import type { Class } from '../schema/schema';
 import type { Assembly } from './assembly';
 import type { Container, ModuleInfo, ProviderInfo } from './container/container';
 
 type Hooks = Pick<AgentDefinition, 'listeners' | 'features' | 'wrapModel' | 'wrapTool' | 'wrapAgent'>;
+
+const HOOKS = ['wrapModel', 'wrapTool', 'wrapAgent', 'attach', 'checkOutput', 'redactEvent', 'sessionDeleted'] as const;
 
 /** The features and `@On` handlers of an app, and which agents each applies to. */
 export class FeatureSet {
@@ -50,7 +52,7 @@ export class FeatureSet {
       features,
       wrapModel: features.flatMap((feature) => feature.wrapModel?.bind(feature) ?? []),
       wrapTool: features.flatMap((feature) => feature.wrapTool?.bind(feature) ?? []),
-      wrapAgent: features.flatMap((feature) => feature.wrapAgent?.bind(feature) ?? []),
+      wrapAgent: [...outputChecks(features), ...features.flatMap((feature) => feature.wrapAgent?.bind(feature) ?? [])],
     };
   }
 
@@ -67,7 +69,7 @@ export class FeatureSet {
   private check(sources: readonly (() => unknown)[], where: string, assembly: Assembly): Feature[] {
     return sources.flatMap((get, index) => {
       const feature = get() as Feature | null | undefined;
-      if (feature?.wrapModel || feature?.wrapTool || feature?.wrapAgent || feature?.attach || (feature && handlersOf(feature).size > 0)) return [feature];
+      if (feature && (HOOKS.some((hook) => feature[hook]) || handlersOf(feature).size > 0)) return [feature];
       // Undefined is a class that a problem of its own kept from being constructed.
       if (feature !== undefined) {
         const what = `item ${index} of "features" has no wrapModel, wrapTool, wrapAgent or @On method.`;

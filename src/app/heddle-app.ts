@@ -80,6 +80,8 @@ export class HeddleApp {
     await this.#store().deleteSession(sessionId);
     const { feeds } = this.runner;
     await Promise.all(feeds.all().filter((feed) => (feed.execution?.run.sessionId ?? sessionId) === sessionId).map((feed) => feeds.refresh(feed)));
+    const features = new Set([...this.assembly.agents.values()].flatMap((agent) => agent.features ?? []));
+    for (const feature of features) await feature.sessionDeleted?.(sessionId);
   }
 
   /** Drains the running work, closes the store and runs the `onModuleDestroy` hooks. `timeoutMs` cuts the draining short. */

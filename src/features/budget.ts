@@ -1,7 +1,7 @@
 import { HeddleError } from '../errors/heddle-error';
 import { invalidOption } from '../errors/invalid-option';
 import type { ModelResponse } from '../llm/model';
-import { tokensOf, toolTokens } from '../runtime/compression/estimate';
+import { withUsage } from '../runtime/compression/estimate';
 import type { Feature, FeatureHost, ModelCall, NextAgent, NextModel } from '../runtime/feature';
 import type { RunContext } from '../runtime/run-context';
 import { enclosing } from './enclosing';
@@ -110,15 +110,6 @@ export function budget(options: BudgetOptions): Feature {
   checkPositive('budget', { tokens, cost, timeMs });
   checkPrices(prices);
   return new Budget(options);
-}
-
-/** Some servers report no usage, and their replies must not pass as free. */
-function withUsage(request: ModelCall, response: ModelResponse): ModelResponse {
-  if (response.cached || response.usage?.inputTokens || response.usage?.outputTokens) return response;
-  const replies = [response.parts, ...(response.alternatives ?? [])];
-  const inputTokens = Math.ceil(tokensOf(request.messages) + toolTokens(request.tools));
-  const outputTokens = Math.ceil(tokensOf(replies.map((parts) => ({ role: 'assistant', parts }))));
-  return { ...response, usage: { inputTokens, outputTokens } };
 }
 
 function sum(numbers: readonly number[]): number {

@@ -5,6 +5,7 @@ import type { ModelResponse } from '../llm/model';
 import type { Moderator } from '../llm/moderator';
 import { toChoice } from '../llm/reply';
 import { misuse } from '../runtime/errors';
+import type { RunEvent } from '../runtime/events';
 import type { Feature, ModelCall, NextAgent, NextModel, NextTool } from '../runtime/feature';
 import type { RunContext } from '../runtime/run-context';
 import { toText } from '../tools/render-result';
@@ -55,8 +56,7 @@ class Guardrails implements Feature {
   async wrapAgent(input: unknown, next: NextAgent, ctx: RunContext): Promise<unknown> {
     if (enclosing(this.judging, ctx)) return next(input);
     const { rules } = this;
-    const last: { text?: string } = {};
-    this.passed.set(ctx, last);
+    this.passed.set(ctx, {});
     if (rules.input.length > 0) {
       await ctx.step(
         'input guardrails',
@@ -64,13 +64,23 @@ class Guardrails implements Feature {
         ONCE,
       );
     }
-    const output = await next(input);
-    if (rules.output.length > 0 && output !== undefined) {
-      const text = toText(output);
-      const check = (step: RunContext) => this.enforce('output', rules.output, text === last.text ? '' : text, step);
-      await ctx.step('output guardrails', check, ONCE);
-    }
-    return output;
+    return next(input);
+  }
+
+  async checkOutput(output: unknown, ctx: RunContext): Promise<void> {
+    if (this.rules.output.length === 0 || output === undefined || enclosing(this.judging, ctx)) return;
+    const last = enclosing(this.passed, ctx) ?? {};
+    const text = toText(output);
+    const check = (step: RunContext) => this.enforce('output', this.rules.output, text === last.text ? '' : text, step);
+    await ctx.step('output guardrails', check, ONCE);
+    last.text = text;
+  }
+
+  /** What nodes hand on may become the output, and no rule has seen it yet. */
+  redactEvent(event: RunEvent): RunEvent {
+    if (this.rules.output.length === 0 || !/^(node|subgraph)Execution/.test(event.type)) return event;
+    if ('input' in event) return { ...event, input: undefined } as RunEvent;
+    return 'output' in event ? { ...event, output: undefined } : event;
   }
 
   async wrapModel(request: ModelCall, next: NextModel, ctx: RunContext): Promise<ModelResponse> {

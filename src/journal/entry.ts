@@ -4,11 +4,12 @@
  * - `append`, `replace`: other changes to the history. `set`: a change to the run's storage.
  * - `retry`: someone asked for the failed steps to run again.
  * - `resume`: a process took the run up again, so nothing worked on it since the entry before.
+ * - `charge`: the tokens of a reply that was paid for and not kept.
  * - `effect`: a tool that has an undo returned. `fork`: the entries before this one were copied from another run.
  */
 export type EntryType =
   | 'start' | 'begin' | 'done' | 'fail' | 'reply' | 'result' | 'append' | 'replace' | 'set' | 'retry' | 'effect' | 'fork'
-  | 'resume';
+  | 'resume' | 'charge';
 
 /** One line of a run's journal. A store keeps the fields as they are and never looks inside the strings. */
 export interface Entry {

@@ -45,6 +45,7 @@ export function readPast(entries: readonly Entry[]): Past {
       case 'effect':
       case 'fork':
       case 'resume':
+      case 'charge':
         break;
       case 'begin':
         step.begun = true;

@@ -1,7 +1,7 @@
 import { HeddleError } from '../errors/heddle-error';
 import { type Message, toolCallsOf, userMessage } from './message';
 import type { Model, ModelRequest, ModelResponse, ToolChoice } from './model';
-import { addUsage, NO_USAGE } from './usage';
+import { addUsage, NO_USAGE, type Usage } from './usage';
 
 const ATTEMPTS = 3;
 
@@ -21,11 +21,17 @@ export function generate(model: Model, request: ModelRequest): Promise<ModelResp
 
 async function repeat(model: Model, request: ModelRequest, times: number): Promise<ModelResponse> {
   const single = { ...request, numberOfChoices: undefined, onDelta: undefined };
-  const responses = await Promise.all(Array.from({ length: times }, () => generate(model, single)));
+  const results = await Promise.allSettled(Array.from({ length: times }, () => generate(model, single)));
+  const responses = results.flatMap((result) => (result.status === 'fulfilled' ? [result.value] : []));
+  const failure = results.find((result) => result.status === 'rejected');
+  if (failure) {
+    for (const response of responses) request.onDiscarded?.(response);
+    throw failure.reason;
+  }
   return {
     ...responses[0],
     alternatives: responses.slice(1).map((response) => response.parts),
-    usage: responses.reduce((total, response) => addUsage(total, response.usage), NO_USAGE),
+    usage: usageOf(responses),
   };
 }
 
@@ -43,18 +49,26 @@ async function insist(model: Model, request: ModelRequest, choice: Exclude<ToolC
     onDelta: onDelta && ((delta) => (delta.type === (choice === 'none' ? 'toolCall' : 'text') ? undefined : onDelta(delta))),
   };
 
-  let usage = NO_USAGE;
-  for (let tried = 0; tried < ATTEMPTS; tried++) {
-    request.signal?.throwIfAborted();
-    const response = await model.generate(attempt);
-    usage = addUsage(usage, response.usage);
-    if (obeys(response, choice)) return { ...response, usage };
-    attempt = { ...attempt, messages: reminded() };
+  const refused: ModelResponse[] = [];
+  try {
+    while (refused.length < ATTEMPTS) {
+      request.signal?.throwIfAborted();
+      const response = await model.generate(attempt);
+      if (obeys(response, choice)) return { ...response, usage: usageOf([...refused.splice(0), response]) };
+      refused.push(response);
+      attempt = { ...attempt, messages: reminded() };
+    }
+  } finally {
+    for (const response of refused) request.onDiscarded?.(response);
   }
   throw new ToolChoiceError(
     `${model.provider}/${model.id} ignored toolChoice ${JSON.stringify(choice)} ${ATTEMPTS} times. ` +
       'Use a model that follows a tool choice, raise maxTokens if its replies are cut off, or say in the prompt what to do.',
   );
+}
+
+function usageOf(responses: readonly ModelResponse[]): Usage {
+  return responses.reduce((total, response) => addUsage(total, response.usage), NO_USAGE);
 }
 
 function obeys(response: ModelResponse, choice: Exclude<ToolChoice, 'auto'>): boolean {

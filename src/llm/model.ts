@@ -59,6 +59,8 @@ export interface ModelRequest extends ModelParams {
   readonly signal?: AbortSignal;
   /** Present when someone is listening. A model that cannot stream may ignore it. */
   readonly onDelta?: (delta: Delta) => void;
+  /** Is told of each reply that was paid for, but whose usage will be in no response. */
+  readonly onDiscarded?: (response: ModelResponse) => void;
   /** Present when the run has secrets, for a model that keeps what it sees. Both take and give JSON text. */
   readonly mask?: { hide(json: string): string; reveal(json: string): string };
 }

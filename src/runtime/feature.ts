@@ -2,6 +2,7 @@ import type { ToolCall } from '../llm/message';
 import type { Model, ModelRequest, ModelResponse } from '../llm/model';
 import type { Class } from '../schema/schema';
 import type { AgentDefinition, AgentStrategy, RuntimeTool } from './agent-definition';
+import type { RunEvent } from './events';
 import type { RunContext } from './run-context';
 
 /** A request with the model it is going to. */
@@ -43,7 +44,7 @@ export type NextAgent = (input: unknown) => Promise<unknown>;
 
 /** Middleware around an agent's work. A feature may also have `@On` handlers. The first one listed is outermost. */
 export interface Feature {
-  /** Its `wrapModel` and `wrapTool` also go around the work of the agents that this agent runs. */
+  /** All but its `attach`, `wrapAgent` and `@On` handlers also apply to the agents that this agent runs. */
   readonly inherited?: boolean;
   /** Classes whose instances it throws or returns from steps, so that they are the same after a restart. */
   readonly classes?: readonly Class[];
@@ -55,6 +56,12 @@ export interface Feature {
   wrapTool?(call: ToolCall, next: NextTool, ctx: RunContext): Promise<unknown>;
   /** Around the strategy. It starts again when a run resumes, so do anything with an effect in `ctx.step`. */
   wrapAgent?(input: unknown, next: NextAgent, ctx: RunContext): Promise<unknown>;
+  /** Gets the agent's output after every `wrapAgent`, and throws to refuse it. It too starts again on a resume. */
+  checkOutput?(output: unknown, ctx: RunContext): Promise<void>;
+  /** Gives what streams and listeners get in place of an event from inside the agent. */
+  redactEvent?(event: RunEvent): RunEvent;
+  /** Called by `app.deleteSession`, to remove what the feature keeps of that session. */
+  sessionDeleted?(sessionId: string): unknown;
 }
 
 export type Middleware<In, Out> = (value: In, next: (value: In) => Promise<Out>, ctx: RunContext) => Promise<Out>;
@@ -69,7 +76,19 @@ export function inherit(caller: AgentDefinition, callee: AgentDefinition): Agent
     features: [...passed, ...own],
     wrapModel: [...passed.flatMap((feature) => feature.wrapModel?.bind(feature) ?? []), ...callee.wrapModel],
     wrapTool: [...passed.flatMap((feature) => feature.wrapTool?.bind(feature) ?? []), ...callee.wrapTool],
+    wrapAgent: [...outputChecks(passed), ...callee.wrapAgent],
   };
+}
+
+/** The `checkOutput` of these features, as middleware to put outside every `wrapAgent`. */
+export function outputChecks(features: readonly Feature[]): Middleware<unknown, unknown>[] {
+  return features
+    .filter((feature) => feature.checkOutput)
+    .map((feature) => async (input, next, ctx) => {
+      const output = await next(input);
+      await feature.checkOutput!(output, ctx);
+      return output;
+    });
 }
 
 /** Calls `last` through the middleware. */

@@ -1,10 +1,10 @@
 import { toError } from '../errors/to-error';
-import { generate } from '../llm/generate';
 import { type Message, type Part, textOf, toolCallsOf, userMessage } from '../llm/message';
-import type { Model, ModelParams, ModelRequest, ModelResponse, ToolChoice, ToolSpec } from '../llm/model';
+import type { Model, ModelParams, ModelRequest, ToolChoice, ToolSpec } from '../llm/model';
 import { ModelError } from '../llm/model-error';
 import { type Reply, toChoice } from '../llm/reply';
 import { addUsage, NO_USAGE } from '../llm/usage';
+import { Bill } from './bill';
 import { applyExchange, dataOf, type Exchange } from './changes';
 import { makeRoom, needsRoom, recover } from './compression/fit-context';
 import { DeltaStream } from './delta-stream';
@@ -94,31 +94,30 @@ async function exchangeWith(model: Model, step: Scope, input: readonly Message[]
   const request = buildRequest(model, step, input, options, deltas);
   // Behind a prototype, so that logging the event does not write out the whole conversation.
   if (step.wants('llmCallStarting')) step.emit('llmCallStarting', { ...idsOf(model), input, request: Object.create(request) });
+  const bill = new Bill(request);
   try {
     deltas?.start();
-    const response = await through(frame.agent.wrapModel, request, step.ctx, send);
+    const response = await through(frame.agent.wrapModel, request, step.ctx, bill.send);
     if (!Array.isArray(response?.parts)) throw new ModelError('badResponse', `${model.provider}/${model.id} returned no parts.`);
     for (const work of request.whenAccepted) await work();
     const parts = withDistinctIds(response.parts, step.key);
     deltas?.complete(parts);
+    bill.settle(step, response);
     return {
       input: options.history || input.length === 0 ? undefined : input,
       message: { role: 'assistant', parts, at: execution.clock.now() },
       finishReason: response.finishReason ?? (toolCallsOf(response).length > 0 ? 'toolCalls' : 'stop'),
       usage: response.usage,
-      model: response.model ?? model.id,
+      model: response.model ?? bill.model,
       alternatives: response.alternatives,
     };
   } catch (thrown) {
     const error = toError(thrown);
+    bill.settle(step);
     deltas?.fail(error);
     step.emit('llmCallFailed', { ...idsOf(model), error });
     throw error;
   }
-}
-
-function send(request: ModelCall): Promise<ModelResponse> {
-  return generate(request.model, request);
 }
 
 /** Stamps the input, and leaves out the tool results that the history holds already. */
@@ -149,6 +148,7 @@ function buildRequest(model: Model, step: Scope, input: readonly Message[], opti
     tools,
     toolChoice,
     onDelta: deltas?.push,
+    onDiscarded: undefined,
     aside: mode || step.tool ? true : undefined,
     answerTool: answer?.tool,
     whenAccepted: [],

@@ -1,4 +1,4 @@
-import { Agent, RunContext, Strategy, tool } from 'heddle';
+import { Agent, planner, RunContext, Strategy, tool } from 'heddle';
 import { mockModel } from 'heddle/testing';
 import { boot, calling, forever, gate } from '../support/boot';
 
@@ -71,4 +71,20 @@ test('a request under way is running, and stopped once the run is cancelled', as
   expect((await run.steps()).slice(2)).toMatchObject([{ value: new Date(5) }, { kind: 'model', status: 'running' }]);
   await run.cancel();
   expect((await run.steps()).map(({ status }) => status)).toEqual(['stopped', 'stopped', 'finished', 'stopped']);
+});
+
+test("a planner's steps are named after its actions, through a change of plan", async () => {
+  const strategy = planner({
+    initialState: () => ({}),
+    buildPlan: ({ reason }) => ({ actions: reason ? ['light stove', 'pour'] : ['boil', 'never reached'] }),
+    executeStep() {},
+    assessPlan: ({ completed }) => (completed.length === 1 ? { replan: 'the kettle broke' } : 'continue'),
+    provideOutput: () => 'Tea',
+  });
+  @Agent({ strategy })
+  class Cook {}
+  const run = await (await boot({ agents: [Cook] })).agent(Cook).start('Tea');
+  await run.outcome();
+  const actions = (await run.steps()).filter(({ kind }) => kind === 'action');
+  expect(actions.map(({ name }) => name)).toEqual(['boil', 'light stove', 'pour']);
 });

@@ -4,9 +4,11 @@ import {
   BudgetExceededError,
   Clock,
   fallback,
+  guardrails,
   responseCache,
   type RunContext,
   Strategy,
+  Tool,
   tool,
 } from 'heddle';
 import { sqliteStore } from 'heddle/sqlite';
@@ -164,3 +166,60 @@ test.each([{}, { tokens: NaN }, { timeMs: 0 }, { cost: 1, prices: { a: { input: 
     expect(() => budget(options as never)).toThrow(/^budget: /);
   },
 );
+
+describe('a reply that is paid for and then thrown away', () => {
+  const blockAll = guardrails({ output: [() => ({ block: 'no' })] });
+  const askTwice = { wrapModel: (request, next) => next(request).then(() => next(request)) };
+  const stubborn = (options = {}) => {
+    @Agent()
+    class Stubborn {
+      @Tool() ping() {}
+      @Strategy() async go(input: string, ctx: RunContext) {
+        for (;;) {
+          await ctx.requestLLM(input, options).catch((error) => {
+            if (error.code !== 'GUARDRAIL' && error.code !== 'TOOL_CHOICE') throw error;
+          });
+        }
+      }
+    }
+    return Stubborn;
+  };
+
+  test.each([
+    ['by a guardrail inside the budget', {}, [budget({ tokens: 600 }), blockAll]],
+    ['by a guardrail outside it', {}, [blockAll, budget({ tokens: 600 })]],
+    ['by a feature that asks again', {}, [budget({ tokens: 600 }), askTwice]],
+    ['for ignoring the tool choice', { toolChoice: 'required' }, [budget({ tokens: 600 })]],
+    ['for that, behind a cache', { toolChoice: 'required' }, [budget({ tokens: 600 }), responseCache()]],
+  ])('%s counts', async (_, options, features) => {
+    const Stubborn = stubborn(options);
+    const model = mockModel(() => ({ text: 'Hi', usage }));
+    const run = await (await boot({ agents: [Stubborn] }, { model, features })).agent(Stubborn).start('Go');
+    expect(await run.outcome()).toMatchObject({ error: { code: 'BUDGET_EXCEEDED', spent: 600 } });
+    expect([model.requests.length, (await run.steps())[0].usage.inputTokens]).toEqual([6, 480]);
+  });
+
+  test('counts by an estimate where the model reports no usage', async () => {
+    const Stubborn = stubborn();
+    const features = [budget({ tokens: 100 }), blockAll];
+    const app = await boot({ agents: [Stubborn] }, { model: mockModel(() => 'Hi'), features });
+    await expect(app.agent(Stubborn).run('Go')).rejects.toThrow(BudgetExceededError);
+  });
+
+  test('still counts after a retry', async () => {
+    const model = mockModel(() => ({ text: 'Hi', usage }));
+    const app = await boot({ agents: [Worker] }, { model, features: [budget({ tokens: 100 }), blockAll] });
+    const run = await app.agent(Worker).start('Go');
+    await run.outcome();
+    await run.retry();
+    expect(await run.outcome()).toMatchObject({ error: { code: 'BUDGET_EXCEEDED', spent: 100 } });
+  });
+});
+
+test('cost goes by the model that a feature put in place', async () => {
+  const dear = mockModel(() => ({ ...calling('ping'), usage: { inputTokens: 1e6 } }), { id: 'dear' });
+  const prices = { mock: { input: 0, output: 0 }, dear: { input: 1, output: 1 } };
+  const upgrade = { wrapModel: (request, next) => next({ ...request, model: dear }) };
+  const app = await boot({ agents: [Worker] }, { model: looping(), features: [budget({ cost: 2, prices }), upgrade] });
+  await expect(app.agent(Worker).run('Go')).rejects.toThrow('"cost" budget: 2 of 2');
+});

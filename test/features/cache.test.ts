@@ -148,3 +148,10 @@ test.each([async () => '{"parts":[7]}', () => Promise.reject(new Error('Down'))]
     warning.mockRestore();
   },
 );
+
+test('a reply that holds a secret in a URL is not kept', async () => {
+  const model = mockModel(() => 'See https://shop.example/?key=hunter%2F2%2Bxyz');
+  const agent = (await boot({ agents: [Plain] }, { model, features: [responseCache()] })).agent(Plain);
+  for (const input of ['Go', 'Go']) await agent.run(input, { secrets: { key: 'hunter/2+xyz' } });
+  expect(model.requests).toHaveLength(2);
+});

@@ -1,5 +1,5 @@
 import { Agent, type Guardrail, GuardrailError, guardrails, handoff, moderation, moderationModel } from 'heddle';
-import { type RunContext, selectChoice, Strategy, textOf, tool } from 'heddle';
+import { Edge, FINISH, Node, type RunContext, selectChoice, Strategy, textOf, tool } from 'heddle';
 import { sqliteStore } from 'heddle/sqlite';
 import { mockModel, Test } from 'heddle/testing';
 import { readFileSync } from 'node:fs';
@@ -159,5 +159,31 @@ describe('several choices', () => {
   test('an index out of range is an error', async () => {
     const app = await boot({ agents: [Poet] }, { model: mockModel(() => 'a'), features: [selectChoice(() => -1)] });
     await expect(app.agent(Poet).run('Go')).rejects.toThrow('gave -1. Give an index from 0 to 2');
+  });
+});
+
+describe('blocked text that code made', () => {
+  @Agent()
+  class Pipeline {
+    @Node({ start: true }) @Edge('pass') shout(input: string) {
+      return input.toUpperCase();
+    }
+    @Node() @Edge(FINISH) pass(text: string) {
+      return text;
+    }
+  }
+  @Agent({ features: [guarded] })
+  class GuardedPipeline extends Pipeline {}
+  @Agent({ features: [handoff(() => [Pipeline]), guarded] })
+  class HandoffFirst {}
+  @Agent({ features: [guarded, handoff(() => [Pipeline])] })
+  class GuardFirst {}
+
+  test.each([GuardedPipeline, HandoffFirst, GuardFirst])('is in no event of %p, and fails the run', async (agent) => {
+    const model = mockModel([calling('transfer_to_Pipeline')]);
+    const app = await Test.createTestingModule({ agents: [Pipeline, agent] }, { model }).compile();
+    await expect(collect(app.agent(agent).stream('arson'))).rejects.toMatchObject({ stage: 'output' });
+    expect(app.eventsOf('nodeExecutionCompleted').map(({ node }) => node)).toEqual(['shout', 'pass']);
+    expect(inspect(app.events, { depth: 20 })).not.toContain('ARSON');
   });
 });

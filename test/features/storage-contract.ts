@@ -193,6 +193,17 @@ export function storageContract(backend: Backend) {
     expect(JSON.stringify(model.requests[2].messages)).toContain('Ada weaves silk.');
   }, 30_000);
 
+  test("deleting a session removes its cached replies, and no other's", async () => {
+    const store = backend.database()();
+    const model = mockModel(({ lastText }) => `About ${lastText}`);
+    const features = [responseCache({ storage: backend.cache(store) })];
+    const app = await boot({ agents: [Assistant] }, { model, store, features });
+    for (const name of ['ada', 'bob']) await app.agent(Assistant).run(name, { sessionId: name });
+    await app.deleteSession('ada');
+    for (const name of ['ada', 'bob']) await app.agent(Assistant).run(name);
+    expect(model.requests.map(({ lastText }) => lastText)).toEqual(['ada', 'bob', 'ada']);
+  });
+
   test('two apps that start together write to one collection', async () => {
     const newStore = backend.database();
     const both = await Promise.all([open({}, newStore), open({}, newStore)]);

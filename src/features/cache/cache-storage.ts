@@ -5,7 +5,10 @@ import { checkPositive } from '../options';
 export interface CacheStorage {
   /** Nothing for a key that is absent or has expired. */
   get(key: string): Promise<string | undefined>;
-  set(key: string, value: string, ttlMs: number): Promise<void>;
+  /** `sessionId` is that of the run which got the reply. */
+  set(key: string, value: string, ttlMs: number, sessionId?: string): Promise<void>;
+  /** Removes the replies that were set for a session. */
+  deleteSession?(sessionId: string): Promise<void>;
 }
 
 export interface MemoryCacheOptions {
@@ -13,21 +16,41 @@ export interface MemoryCacheOptions {
   readonly maxBytes?: number;
 }
 
+interface Cached {
+  readonly value: string;
+  readonly expiresAt: number;
+  readonly sessionId: string | undefined;
+}
+
 /** What an entry takes beside its text. */
-const ENTRY_BYTES = 256;
+const ENTRY_BYTES = 400;
 
 /** Keeps replies in this process. */
 export function memoryCache({ maxBytes = 64 * 2 ** 20 }: MemoryCacheOptions = {}): CacheStorage {
   checkPositive('memoryCache', { maxBytes }, 'whole');
-  let entries: Promise<LRUCache<string, { value: string; expiresAt: number }>> | undefined;
-  const open = () => (entries ??= import('lru-cache').then(({ LRUCache }) => new LRUCache({ maxSize: maxBytes })));
+  const keysBySession = new Map<string | undefined, Set<string>>();
+  const onInsert = ({ sessionId }: Cached, key: string): void => {
+    keysBySession.set(sessionId, (keysBySession.get(sessionId) ?? new Set<string>()).add(key));
+  };
+  const dispose = ({ sessionId }: Cached, key: string): void => {
+    const keys = keysBySession.get(sessionId);
+    if (keys?.delete(key) && keys.size === 0) keysBySession.delete(sessionId);
+  };
+  let entries: Promise<LRUCache<string, Cached>> | undefined;
+  const open = () =>
+    (entries ??= import('lru-cache').then(({ LRUCache }) => new LRUCache({ maxSize: maxBytes, onInsert, dispose })));
   return {
     async get(key) {
       const entry = (await open()).get(key);
       return entry && entry.expiresAt > Date.now() ? entry.value : undefined;
     },
-    async set(key, value, ttlMs) {
-      (await open()).set(key, { value, expiresAt: Date.now() + ttlMs }, { size: value.length * 2 + ENTRY_BYTES });
+    async set(key, value, ttlMs, sessionId) {
+      const size = value.length * 2 + ENTRY_BYTES;
+      (await open()).set(key, { value, expiresAt: Date.now() + ttlMs, sessionId }, { size });
+    },
+    async deleteSession(sessionId) {
+      const cache = await open();
+      for (const key of [...(keysBySession.get(sessionId) ?? [])]) cache.delete(key);
     },
   };
 }

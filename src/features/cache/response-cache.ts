@@ -1,5 +1,5 @@
 import { invalidOption } from '../../errors/invalid-option';
-import type { Secrets } from '../../journal/secrets';
+import { SecretMask, type Secrets } from '../../journal/secrets';
 import { generate } from '../../llm/generate';
 import { toolCallsOf } from '../../llm/message';
 import type { Model, ModelRequest, ModelResponse } from '../../llm/model';
@@ -32,7 +32,7 @@ class ResponseCache implements Feature {
   ) {}
 
   /** It stands in for the model, so that the key covers what other features add, wherever they are listed. */
-  wrapModel(request: ModelCall, next: NextModel, { secrets }: RunContext): Promise<ModelResponse> {
+  wrapModel(request: ModelCall, next: NextModel, ctx: RunContext): Promise<ModelResponse> {
     const { model } = request;
     const standIn: Model = {
       provider: model.provider,
@@ -40,15 +40,19 @@ class ResponseCache implements Feature {
       capabilities: { ...model.capabilities, multipleChoices: true, toolChoice: true },
       contextLength: model.contextLength,
       members: [model],
-      generate: (sent) => this.answer(model, sent, secrets, request.whenAccepted),
+      generate: (sent) => this.answer(model, sent, ctx, request.whenAccepted),
     };
     return next({ ...request, model: standIn });
+  }
+
+  sessionDeleted(sessionId: string): Promise<void> | undefined {
+    return this.storage.deleteSession?.(sessionId);
   }
 
   private async answer(
     model: Model,
     request: ModelRequest,
-    secrets: Secrets,
+    { secrets, sessionId }: RunContext,
     whenAccepted: ModelCall['whenAccepted'],
   ): Promise<ModelResponse> {
     if (!this.identities.has(model)) this.identities.set(model, sha256(JSON.stringify(identityOf(model))));
@@ -59,8 +63,12 @@ class ResponseCache implements Feature {
     const response = await generate(model, request);
     const { parts, finishReason, alternatives, model: answeredBy } = response;
     const json = JSON.stringify({ parts, finishReason, alternatives, model: answeredBy });
-    const keep = (): Promise<void> =>
-      this.storage.set(key, json, this.ttlMs).catch((error) => warn('The response cache was not written', error));
+    const keep = async (): Promise<void> => {
+      // The run may have been stopped because its session was deleted.
+      if (request.signal?.aborted) return;
+      const written = this.storage.set(key, json, this.ttlMs, sessionId);
+      await written.catch((error) => warn('The response cache was not written', error));
+    };
     if (isWhole(response) && !holdsSecret(json, secrets)) whenAccepted.push(keep);
     return response;
   }
@@ -94,5 +102,6 @@ function isWhole(response: ModelResponse): boolean {
 function holdsSecret(json: string, secrets: Secrets): boolean {
   const escape = (text: string): string => JSON.stringify(text).slice(1, -1);
   const given = Object.values(secrets).filter(Boolean).map(String).map(escape);
+  if (new SecretMask(secrets).hideJson(json) !== json) return true;
   return given.some((secret) => json.includes(secret) || json.includes(escape(secret)));
 }

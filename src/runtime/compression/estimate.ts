@@ -1,6 +1,6 @@
 import type { History } from '../../llm/history';
 import type { Message, Part } from '../../llm/message';
-import type { ToolSpec } from '../../llm/model';
+import type { ModelRequest, ModelResponse, ToolSpec } from '../../llm/model';
 
 /** Bytes serve better than characters, since scripts of three bytes a character take about a token for each. */
 export const BYTES_PER_TOKEN = 4;
@@ -47,6 +47,15 @@ export function tallyOf({ settled, rewrittenLength }: History): Tally {
     if (tally.length === rewrittenLength) tally.floor = tally.tokens;
   }
   return tally;
+}
+
+/** Some servers report no usage, and their replies must not pass as free. */
+export function withUsage(request: ModelRequest, response: ModelResponse): ModelResponse {
+  if (response.cached || response.usage?.inputTokens || response.usage?.outputTokens) return response;
+  const replies = [response.parts, ...(response.alternatives ?? [])];
+  const inputTokens = Math.ceil(tokensOf(request.messages) + toolTokens(request.tools));
+  const outputTokens = Math.ceil(tokensOf(replies.map((parts) => ({ role: 'assistant', parts }))));
+  return { ...response, usage: { inputTokens, outputTokens } };
 }
 
 function partTokens(part: Part): number {

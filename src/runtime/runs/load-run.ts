@@ -31,7 +31,7 @@ export async function loadRun(execution: Execution, store: Pick<Store, 'conversa
   if (journal.length > 0) {
     const entries = reveal(journal);
     for (const entry of entries) {
-      if (entry.type === 'reply') execution.addUsage(entry.key, dataOf<Exchange>(entry).model, dataOf<Exchange>(entry).usage);
+      if (entry.type === 'reply' || entry.type === 'charge') execution.addUsage(entry.key, dataOf<Exchange>(entry).model, dataOf<Exchange>(entry).usage);
     }
     execution.pauses = pausesIn(entries, execution.claimedAt);
     execution.resumed = true;

@@ -51,6 +51,12 @@ export function readSteps(run: RunRecord, entries: readonly Entry[], codec: Code
   const steps: Draft[] = [];
   const forkedAt = entries.findLastIndex(({ type }) => type === 'fork');
   const callsById = new Map<string, ToolCall>();
+  const charged = new Map<string, Usage>();
+  for (const { type, key, data } of entries) {
+    if (type === 'charge') charged.set(key, addUsage(charged.get(key) ?? NO_USAGE, (JSON.parse(data) as Exchange).usage));
+  }
+  /** By the planner's step: the actions of its latest plan that have not started. The journal names them only there. */
+  const planned = new Map<Draft | undefined, Iterator<string, undefined>>();
 
   const visit = (past: Past, parent: Draft | undefined, offer: Offer): Usage => {
     const kind = kindOf(past);
@@ -71,6 +77,9 @@ export function readSteps(run: RunRecord, entries: readonly Entry[], codec: Code
     if (!parent) step.input = decode(codec, run.state.input);
     if (kind === 'tool') step.input = argumentsOf(past, step.name, offer, callsById);
     if (end) describeEnd(step, end, codec);
+    step.usage = addUsage(step.usage, charged.get(step.id));
+    if (kind === 'plan') planned.set(parent, ((step.value as { actions?: string[] })?.actions ?? []).values());
+    if (kind === 'action') step.name = planned.get(parent)?.next().value ?? '';
     if (end?.type === 'reply') {
       const calls = toolCallsOf(step.value as Pick<Message, 'parts'>);
       for (const call of calls) callsById.set(call.id, call);
