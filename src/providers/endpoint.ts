@@ -42,6 +42,11 @@ export function fingerprintOf(target: Target): string {
   return JSON.stringify([protocol, baseUrl, Object.entries(headers).filter(([name]) => !KEY_HEADER.test(name))]);
 }
 
+/** Whether requests stay on this machine. */
+export function isLoopback(target: Target): boolean {
+  return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(parseUrl(inspect(target).endpoint.baseUrl)?.hostname ?? '');
+}
+
 export function endpointOf(target: Target): Endpoint {
   const { endpoint, mistakes, lacksKey } = inspect(target);
   if (mistakes.length === 0) return endpoint;

@@ -1,8 +1,10 @@
 import type { Model } from '../llm/model';
 import { profileOf, type ProviderName } from './catalog';
-import { fingerprintOf, mistakesIn } from './endpoint';
+import { fingerprintOf, isLoopback, mistakesIn, type Target } from './endpoint';
 import { lazy } from './lazy';
 import type { BedrockOptions } from './options';
+
+const targets = new WeakMap<Model, Target>();
 
 /** A model of a known provider. The environment is read, and the SDK loaded, only when it is checked or asked. */
 export function providerModel(provider: ProviderName, id: string, options: BedrockOptions = {}): Model {
@@ -10,7 +12,7 @@ export function providerModel(provider: ProviderName, id: string, options: Bedro
   const target = { provider, id, protocol: profile.protocol, options };
   const generator = lazy(async () => (await import('./generator')).openGenerator(target, profile));
   const { tools, toolChoice, temperature, multipleChoices, structuredOutput, image, audio, document } = profile;
-  return {
+  const model: Model = {
     provider,
     id,
     capabilities: { tools, toolChoice, temperature, multipleChoices, structuredOutput, image, audio, document },
@@ -19,4 +21,12 @@ export function providerModel(provider: ProviderName, id: string, options: Bedro
     check: () => mistakesIn(target),
     generate: async (request) => (await generator())(request),
   };
+  targets.set(model, target);
+  return model;
+}
+
+/** Whether this model, or one that it routes to, is a provider's on another machine. */
+export function isHosted(model: Model): boolean {
+  const target = targets.get(model);
+  return target ? !isLoopback(target) : (model.members?.some(isHosted) ?? false);
 }

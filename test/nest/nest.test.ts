@@ -33,3 +33,9 @@ test.each([
   await once(child, 'close');
   expect(output.trim().split('\n')).toEqual(['tool started', 'tool ended', 'Done.', 'database closed']);
 });
+
+// Plain jest cannot load the A2A SDK either.
+test('the A2A handler mounts before init()', async () => {
+  const { stdout } = await promisify(execFile)(process.execPath, [...REGISTER, 'test/nest/a2a-before-init.ts']);
+  expect(JSON.parse(stdout).result.task.artifacts[0].parts).toMatchObject([{ text: 'It shipped.' }]);
+});

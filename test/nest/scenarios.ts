@@ -6,8 +6,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { All, Controller, Global, Inject, Injectable, Module, Req, Res, Scope, UseGuards } from '@nestjs/common';
 import { REQUEST } from '@nestjs/core';
 import { Test } from '@nestjs/testing';
-import { Agent, AgentRef, HeddleApp, InjectAgent, On, Tool } from 'heddle';
+import { Agent, AgentRef, HeddleApp, InjectAgent, On, openaiCompatible, Tool } from 'heddle';
 import { httpHandler, nodeListener, nodeRequest } from 'heddle/http';
+import { mcpHandler } from 'heddle/mcp';
 import { agentToken, HEDDLE_MODEL, HeddleModule } from 'heddle/nest';
 import { sqliteStore } from 'heddle/sqlite';
 import { mockModel } from 'heddle/testing';
@@ -43,6 +44,13 @@ async function reportOf(builder) {
   );
   return error.problems.map(({ where, what, fix }) => `${where}: ${what} ${fix}`);
 }
+
+const rpc = (method, params) =>
+  new Request('http://localhost/', {
+    method: 'POST',
+    headers: { 'content-type': 'application/json', accept: 'application/json, text/event-stream' },
+    body: JSON.stringify({ jsonrpc: '2.0', id: 1, method, params }),
+  });
 
 export const scenarios = {
   'a controller runs an agent whose tools and handlers are Nest providers': () =>
@@ -229,6 +237,64 @@ export const scenarios = {
           nodeListener(httpHandler(nest.get(HeddleApp), { agents: [Support], authenticate: () => 'ann' })),
         ),
     ),
+
+  async 'an MCP handler can be made by a provider, before the tools that it publishes exist'() {
+    @Injectable()
+    class Stock {
+      constructor(@Inject('COUNT') readonly total) {}
+      @Tool() count() {
+        return `${this.total} in stock`;
+      }
+    }
+    const providers = [
+      Stock,
+      { provide: 'COUNT', useFactory: () => sleep(200, 3) },
+      {
+        provide: 'MCP',
+        inject: [HeddleApp],
+        useFactory: (app) => mcpHandler(app, { tools: [Stock], authenticate: () => 'ann', sessions: false }),
+      },
+    ];
+    await using(testing({ imports: [HeddleModule.forRoot()], providers }), async (nest) => {
+      await nest.init();
+      const reply = await nest.get('MCP')(rpc('tools/call', { name: 'count' }));
+      assert.match(await reply.text(), /3 in stock/);
+    });
+  },
+
+  async 'a request-scoped provider is not published over MCP, before init() or after it'() {
+    @Injectable({ scope: Scope.REQUEST })
+    class Cart {
+      @Tool() empty() {}
+    }
+    const builder = () => testing({ imports: [HeddleModule.forRoot()], providers: [Cart] });
+    const publish = (nest) => mcpHandler(nest.get(HeddleApp), { tools: [Cart], authenticate: () => 'ann' });
+    const early = await builder().compile();
+    await publish(early);
+    await assert.rejects(early.init(), /Cart.*request-scoped/);
+    await using(builder(), async (nest) => assert.rejects(publish(await nest.init()), /request-scoped/));
+  },
+
+  async 'a testing module asks no hosted model unless it is told to'() {
+    let sent = 0;
+    const fetch = async () => {
+      sent++;
+      return Response.json({ choices: [{ message: { content: 'Real.' }, finish_reason: 'stop' }] });
+    };
+    @Agent()
+    class Chat {}
+    const builder = (baseUrl) => {
+      const model = openaiCompatible('any', { baseUrl, fetch, streaming: false });
+      return Test.createTestingModule({ imports: [HeddleModule.forRoot({ agents: [Chat], model })] });
+    };
+    const ask = (nest) => nest.get(HeddleApp).agent(Chat).run('Hi');
+    const hosted = () => builder('https://models.example/v1');
+    await using(hosted(), (nest) => assert.rejects(ask(nest), /overrideProvider\(HEDDLE_MODEL\)/));
+    assert.equal(sent, 0);
+    await using(hosted().overrideProvider(HEDDLE_MODEL).useValue('real'), ask);
+    await using(builder('http://127.0.0.1/v1'), ask);
+    assert.equal(sent, 2);
+  },
 
   "the HTTP handler mounts in a controller, behind Nest's guards and body parser"() {
     const guard = {

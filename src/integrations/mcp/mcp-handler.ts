@@ -1,4 +1,5 @@
 import type { HeddleApp } from '../../app/heddle-app';
+import { lazy } from '../../providers/lazy';
 import { authenticator, type Caller } from '../http/authenticate';
 import { toHttpError } from '../http/http-error';
 import type { HttpHandler } from '../http/options';
@@ -21,14 +22,18 @@ export async function mcpHandler(app: HeddleApp, options: McpHttpOptions): Promi
   const identify = authenticator(options?.authenticate, 'mcpHandler');
   const sdk = await loadServerSdk();
   const desk = new Desk(app, options);
-  const factory = await serverFactory(
-    desk,
-    options,
-    'mcpHandler',
-    ({ http }) => http!.authInfo!.extra!.caller as Caller,
-  );
-  const stateless = sdk.createMcpHandler(factory);
-  const sessions = options.sessions === false ? undefined : new Sessions(factory);
+  const open = lazy(async () => {
+    const factory = await serverFactory(
+      desk,
+      options,
+      'mcpHandler',
+      ({ http }) => http!.authInfo!.extra!.caller as Caller,
+    );
+    const sessions = options.sessions === false ? undefined : new Sessions(factory);
+    return { stateless: sdk.createMcpHandler(factory), sessions };
+  });
+  // Nest may not have constructed the providers of the tools yet.
+  await (app.runner.host ? app.runner.host.whenAssembled(open) : open());
   const origins = [...(options.allowedOrigins ?? sdk.localhostAllowedOrigins())];
 
   return async (request) => {
@@ -41,6 +46,8 @@ export async function mcpHandler(app: HeddleApp, options: McpHttpOptions): Promi
         return new Response(null, { status: 405, headers: { allow: 'POST, DELETE' } });
       const parsedBody = request.method === 'POST' ? ((await readJson(request, desk.limits)) ?? {}) : undefined;
       app.runner.assertOpen();
+      await app.runner.host?.ready();
+      const { stateless, sessions } = await open();
       const given = { parsedBody, authInfo: { token: '', clientId: caller.user, scopes: [], extra: { caller } } };
       if (sessions && (await sdk.isLegacyRequest(request, parsedBody)))
         return await sessions.handle(request, caller.user, given);

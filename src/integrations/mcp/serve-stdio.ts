@@ -17,6 +17,7 @@ export async function serveMcpStdio(
   const protocol = takeStdout();
   const started = typeof app === 'function' ? await app() : app;
   try {
+    await started.runner.host?.ready();
     const desk = new Desk(started, { limits: { runsPerUser: 2000 } });
     const factory = await serverFactory(desk, options, 'serveMcpStdio', () => options);
     const { serveStdio, StdioServerTransport } = await import('@modelcontextprotocol/server/stdio');

@@ -9,6 +9,7 @@ import type { Model } from '../../llm/model';
 import type { Class } from '../../schema/schema';
 import { NestProviders } from './nest-providers';
 import type { HeddleModuleOptions } from './options';
+import { isTestingModule, unlessHosted } from './test-models';
 
 /**
  * Takes a Heddle app through Nest's startup. The app can be injected from the first, and is assembled once Nest has
@@ -18,26 +19,28 @@ export class NestHost {
   readonly app: HeddleApp;
   private readonly empty: EmptyApp;
   private readonly hooks: BootHooks;
-  private checks?: (() => void)[] = [];
+  private readonly override: Model | string | null;
+  private checks?: (() => unknown)[] = [];
   private opening?: Promise<void>;
   private readying?: Promise<void>;
 
   constructor(
     private readonly options: HeddleModuleOptions,
-    private readonly override: Model | string | null,
+    override: Model | string | null,
     private readonly modules: ModulesContainer,
     private readonly own: Class,
   ) {
     const real = realModels();
-    this.hooks = { model: (model) => real(override ?? model) };
+    const guarded = override === null && isTestingModule(modules);
+    this.override = override === 'real' ? null : override;
+    this.hooks = { model: (model) => (guarded ? unlessHosted(real(model)) : real(this.override ?? model)) };
     this.empty = emptyApp(options, this.hooks);
     this.app = this.empty.app;
     this.app.runner.host = this;
   }
 
-  whenAssembled(check: () => void): void {
-    if (this.checks) this.checks.push(check);
-    else check();
+  whenAssembled(check: () => unknown): unknown {
+    return this.checks ? void this.checks.push(check) : check();
   }
 
   /** Checks the wiring and opens the store. */
@@ -81,27 +84,32 @@ export class NestHost {
       problems.push(...error.problems.map(inNestTerms));
     }
     container.checkInjectedAgents((agent) => this.empty.agents.has(agent));
-    problems.push(...container.problems, ...this.ownProblems());
+    const own = await this.ownProblems();
+    problems.push(...container.problems, ...own);
+    container.reported = true;
     if (problems.length === 0) return;
     await this.app.assembly.container.destroy().catch(() => {});
     throw new StartupError('the Nest app', problems);
   }
 
-  private *ownProblems(): Iterable<Problem> {
+  private async ownProblems(): Promise<Problem[]> {
+    const problems: Problem[] = [];
     const { checks = [] } = this;
     this.checks = undefined;
     for (const check of checks) {
       try {
-        check();
+        await check();
       } catch (error) {
         const fix = 'Under Nest, that is "agents" in HeddleModule.forRoot.';
-        yield { where: 'app.agent or httpHandler', what: toError(error).message, fix };
+        if (error instanceof StartupError) problems.push(...error.problems.map(inNestTerms));
+        else problems.push({ where: 'app.agent or a handler', what: toError(error).message, fix });
       }
     }
     if ([...this.modules.values()].filter(({ metatype }) => metatype === this.own).length > 1) {
       const fix = 'Call forRoot once, in the root module. Other modules list their agents in "providers".';
-      yield { where: 'HeddleModule', what: 'it is imported more than once.', fix };
+      problems.push({ where: 'HeddleModule', what: 'it is imported more than once.', fix });
     }
+    return problems;
   }
 
   private async orClose(work: Promise<void>): Promise<void> {

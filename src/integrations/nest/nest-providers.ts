@@ -16,6 +16,8 @@ type Wrapper = NonNullable<ReturnType<NestModule['providers']['get']>>;
 /** Nest's providers as Heddle's outside container. Nest keeps their lifecycle, and only singletons are lent. */
 export class NestProviders {
   readonly problems = new Set<Problem>();
+  /** The startup report has been made, so a later problem is thrown to whoever asked for the provider. */
+  reported = false;
   private readonly byToken = new Map<unknown, Wrapper[]>();
   private readonly lent = new Map<Token, Wrapper>();
   private readonly refused = new Set<Wrapper>();
@@ -92,20 +94,23 @@ export class NestProviders {
       : 'Give Heddle a singleton that reads the user from ctx.user and credentials from ctx.secrets: ' +
         'a run can outlive its request, and go on in another process.';
     const what = `it is ${scope}, but Heddle would share one instance between all runs and users.`;
-    if (!this.refused.has(wrapper)) this.problems.add({ where: `${name} in ${wrapper.host?.name}`, what, fix });
-    this.refused.add(wrapper);
+    this.refuse(wrapper, { where: `${name} in ${wrapper.host?.name}`, what, fix });
     // The app will not start. A stand-in lets the other checks go on, with no second report of this provider.
     return Object.create((classOf(wrapper)?.prototype as object | undefined) ?? Object.prototype);
   }
 
   private ambiguous(token: Token, wrappers: readonly Wrapper[]): void {
-    if (this.refused.has(wrappers[0])) return;
-    this.refused.add(wrappers[0]);
-    this.problems.add({
+    this.refuse(wrappers[0], {
       where: nameOf(token),
       what: `${wrappers.map(({ host }) => host?.name).join(' and ')} each provide their own, so Heddle cannot choose.`,
       fix: 'Provide it in one module and export it from there, or give each a token of its own.',
     });
+  }
+
+  private refuse(wrapper: Wrapper, problem: Problem): void {
+    if (this.reported) throw new Error(`${problem.what} ${problem.fix}`);
+    if (!this.refused.has(wrapper)) this.problems.add(problem);
+    this.refused.add(wrapper);
   }
 }
 

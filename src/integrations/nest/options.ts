@@ -19,5 +19,8 @@ export interface HeddleModuleAsyncOptions
 
 export const HEDDLE_OPTIONS = Symbol('HEDDLE_OPTIONS');
 
-/** For tests: `overrideProvider(HEDDLE_MODEL).useValue(model)` replaces every model that the app would use. */
+/**
+ * For tests: `overrideProvider(HEDDLE_MODEL).useValue(model)` replaces every model that the app would use, and
+ * `useValue('real')` lets it reach them.
+ */
 export const HEDDLE_MODEL = Symbol('HEDDLE_MODEL');
