@@ -2,6 +2,7 @@ import { get, readEvents } from './api';
 import type { RunDetail, RunEvent } from './types';
 
 const REFRESH_MS = 80;
+const QUEUED_MS = 300;
 const RESTING_MS = 1500;
 
 /** Keeps one run up to date. The steps are the journal's; events say when to read them again, and add what it lacks. */
@@ -36,16 +37,25 @@ export class RunWatch {
 
   private async follow(): Promise<void> {
     const { signal } = this.stopped;
-    void this.refresh();
+    await this.refresh();
     while (!signal.aborted) {
+      // A few queued runs with a stream each would leave no connection for the answer that they are queued behind.
+      if (this.run?.status === 'queued') {
+        await this.rest(QUEUED_MS).then(() => this.refresh());
+        continue;
+      }
       // A run of an agent that this app lacks has steps but no events, and a real failure shows in `refresh`.
       await readEvents(this.id, this.lastEventId, signal, (event, id) => this.hear(event, id)).catch(() =>
         this.refresh(),
       );
       await this.refreshing;
       if (this.run?.status === 'finished' || this.run?.status === 'cancelled') return;
-      await new Promise<void>((resolve) => setTimeout((this.endRest = resolve), RESTING_MS));
+      await this.rest(RESTING_MS);
     }
+  }
+
+  private rest(ms: number): Promise<void> {
+    return new Promise((resolve) => setTimeout((this.endRest = resolve), ms));
   }
 
   private hear(event: RunEvent, id: string | undefined): void {

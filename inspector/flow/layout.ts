@@ -79,9 +79,21 @@ export function layOut(graph: GraphInfo, id: string): Layout {
     }),
     arrows: links.map(({ from, to, label, catches }) => {
       const { points, x = 0, y = 0 } = drawing.edge(from, to) as Partial<Point> & { points: Point[] };
-      return { id: edgeId(from, to), points, label, labelAt: { x, y }, catches };
+      const course = from === to ? loopOn(drawing.node(from) as Point & Size) : points;
+      return { id: edgeId(from, to), points: course, label, labelAt: { x, y }, catches };
     }),
   };
+}
+
+/** dagre leaves room to the right of a node for an edge to itself, but gives points that miss the node. */
+function loopOn({ x, y, width }: Point & Size): Point[] {
+  const side = x + width / 2;
+  return [
+    { x: side, y: y - 10 },
+    { x: side + 22, y: y - 14 },
+    { x: side + 22, y: y + 14 },
+    { x: side, y: y + 10 },
+  ];
 }
 
 /** The journal says where a run went and not by which edge, so edges to one target are drawn as one. */

@@ -68,7 +68,11 @@ function Session({ app, agent, session }: Required<Props>) {
               <Turn key={id} id={id} shown={id === shown} onInspect={() => inspect(id)} />
             ))}
           </div>
-          <Composer agent={agent} onSend={send} />
+          {runs?.some(({ user }) => user !== app.user) ? (
+            <p class="hint">This session is another user's. Start a new chat to send a message.</p>
+          ) : (
+            <Composer agent={agent} onSend={send} />
+          )}
         </section>
         {shown ? <RunPanel key={shown} app={app} id={shown} /> : <AgentOverview agent={agent} />}
       </div>

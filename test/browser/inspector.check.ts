@@ -110,6 +110,15 @@ test('a call runs only once it is approved, and a denial takes its reason to the
   expect(place.effects()).toBe('init\nrefund 2\n');
 });
 
+test('an approval can be given with many messages queued behind it', async () => {
+  await open('Support');
+  await say('refund 3');
+  for (let turn = 1; turn <= 7; turn++) await say(`message ${turn}`);
+  await button('Deny').click();
+  await status('finished');
+  expect(await reply()).toBe('Heard: message 7');
+});
+
 test('a question takes JSON, and stays open after a bad answer', async () => {
   await open('Cashier');
   await page.getByLabel('Message').fill('{"cents":500}');

@@ -106,6 +106,19 @@ const LAYOUTS = {
     ...sources('.js', 'await Promise.resolve(import.meta.url);'),
     ...settings({ module: 'nodenext', composite: true }),
   },
+  'CommonJS with an import()': {
+    ...sources(''),
+    ...settings({ module: 'nodenext' }),
+    'src/model.ts': "export * from '@/script';",
+    'src/script.ts': `
+      import { mockModel } from 'heddle/testing';
+      const call = { toolCalls: [{ name: 'reserve', args: { size: 'small', count: 2 } }] };
+      export const model = mockModel(({ lastText }) => (lastText === 'go' ? call : lastText));`,
+    'src/app.ts': sources('')['src/app.ts'].replace(
+      /export const options = .*/,
+      "export const options = import('./model.js').then(({ model }) => ({ model }));",
+    ),
+  },
   'settings for a bundler': {
     ...ESM,
     ...sources(''),
@@ -132,6 +145,12 @@ describe.each(COMPILERS)('TypeScript %s', (version) => {
     const { stderr } = await place.heddle(['check', 'throws.ts']);
     expect(stderr).toContain(`${join(place.cwd, 'throws.ts')}:3`);
   });
+});
+
+test('imports from a baseUrl work, in the versions that have one', async () => {
+  const place = installed('5.9', { ...sources(''), ...settings({ module: 'commonjs', baseUrl: '.' }) });
+  place.write({ 'src/root.ts': "export { default } from 'src/app';" });
+  expect((await place.heddle(['check', 'src/root.ts'])).stdout).toContain('no problems in Shop');
 });
 
 test('an app may be an ES module in JavaScript', async () => {

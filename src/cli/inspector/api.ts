@@ -26,7 +26,7 @@ export function inspectorApi(app: HeddleApp, user: string): HttpHandler {
     onError: (error) => note(error.stack ?? error.message, 'red'),
   });
   const routes: [RegExp, Read][] = [
-    [/^GET \/app$/, () => viewApp(app)],
+    [/^GET \/app$/, () => ({ ...viewApp(app), user })],
     [/^GET \/runs$/, (request) => list(app, new URL(request.url).searchParams)],
     [/^GET \/runs\/([\w-]+)$/, (_, id) => viewRun(app, id).then((run) => ({ ...run, steps: viewSteps(run.steps) }))],
     [/^GET \/runs\/([\w-]+)\/steps\/([^/]+)$/, (_, id, stepId) => step(app, id, stepId)],

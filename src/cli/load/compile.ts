@@ -72,7 +72,7 @@ function languageOptions(entry: string, tsconfig: TsConfigResult | null): object
   const { module = '', target = 'es2022' } = tsconfig?.config.compilerOptions ?? {};
   if (/^node/i.test(module)) return {};
   if (isEsmPackage(dirname(entry))) return { target, module: 'esnext', moduleResolution: 'bundler' };
-  return { target, module: 'nodenext', moduleResolution: 'nodenext', verbatimModuleSyntax: false };
+  return { target, module: 'commonjs', moduleResolution: 'bundler', verbatimModuleSyntax: false };
 }
 
 function findCompiler(entry: string): string {

@@ -21,15 +21,17 @@ export class Prompter {
     const lines: Interface = createInterface({ input: process.stdin, output: process.stderr, history, signal });
     lines.on('history', (changed) => (this.history = changed));
     lines.on('SIGINT', () => process.emit('SIGINT', 'SIGINT'));
+    const typed: string[] = [];
+    lines.on('line', (line) => {
+      // The lines of a paste come in one turn of the event loop, and are one answer.
+      if (typed.push(line) === 1) setImmediate(() => lines.close());
+    });
+    lines.setPrompt(prompt);
+    lines.prompt();
     return new Promise((resolve) => {
-      let answer: string | undefined;
       lines.on('close', () => {
-        if (answer === undefined) process.stderr.write('\n');
-        resolve(answer);
-      });
-      lines.question(prompt, (line) => {
-        answer = line;
-        lines.close();
+        if (typed.length === 0 || lines.line) process.stderr.write('\n');
+        resolve(typed.length === 0 ? undefined : [...typed, lines.line].join('\n').replace(/\n$/, ''));
       });
     });
   }
