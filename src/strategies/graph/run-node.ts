@@ -57,7 +57,7 @@ class Visit implements StepSpec<Route>, StepFormat<Route> {
       const encoded = step.execution.codec.encode(value, `the output of ${this.node.where}`);
       // Joined, because a memory store would keep every piece of a concatenation.
       step.record('done', '', ['[', JSON.stringify(to), ',', quote(encoded, step, this.input), ']'].join(''));
-      return true;
+      return !this.sharesCommit(to, step);
     } catch (error) {
       return this.fail(toError(error), step);
     }
@@ -73,6 +73,12 @@ class Visit implements StepSpec<Route>, StepFormat<Route> {
     else if (edge && step.wants('nodeExecutionCompleted')) {
       step.emit('nodeExecutionCompleted', { ...this.fields(), output: this.output, edge });
     }
+  }
+
+  /** A method commits before it starts. If one is next and no listener comes between, that serves this node too. */
+  private sharesCommit(to: string, step: Scope): boolean {
+    const heard = this.caught || step.wants('nodeExecutionCompleted') || step.wants('nodeExecutionStarting');
+    return !heard && !step.execution.draining && this.graph.nodes.get(to)?.body.kind === 'method';
   }
 
   private route(output: unknown, step: Scope): Route | Promise<Route> {
