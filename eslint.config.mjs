@@ -20,7 +20,10 @@ const layerRules = layers.flatMap((row, index) =>
     const below = layers.slice(index + 1).flat();
     const patterns = [{ regex: '^heddle(/|$)|^(\\.\\./)+index$', message: 'Import the file that defines it.' }];
     if (below.length > 0) {
-      patterns.push({ regex: `^(\\.\\./)+(${below.join('|')})(/|$)`, message: `${folder}/ imports only from the layers above it.` });
+      patterns.push({
+        regex: `^(\\.\\./)+(${below.join('|')})(/|$)`,
+        message: `${folder}/ imports only from the layers above it.`,
+      });
     }
     if (folder !== 'app') patterns.push({ regex: '^inversify$', message: 'Only app/ uses inversify.' });
     return { files: [`src/${folder}/**/*.ts`], rules: { 'no-restricted-imports': ['error', { patterns }] } };

@@ -7,7 +7,8 @@ export const CONCURRENCY = 8;
 
 @Injectable()
 class Notes {
-  @Tool() @LLMDescription('Give a kilobyte')
+  @Tool()
+  @LLMDescription('Give a kilobyte')
   fetch() {
     return 'k'.repeat(1000);
   }

@@ -7,7 +7,9 @@ async function main() {
   const model = sampleModel(({ lastText }) => {
     if (lastText.includes('cracked')) return { toolCalls: [{ name: 'find', args: { id: '7' } }] };
     if (lastText.includes('Ukulele')) return { toolCalls: [{ name: 'refund', args: { orderId: '7', cents: 4900 } }] };
-    return lastText.startsWith('Refunded') ? 'Sorry about the ukulele. I have refunded $49.00.' : 'Sorry, I cannot refund it.';
+    return lastText.startsWith('Refunded')
+      ? 'Sorry about the ukulele. I have refunded $49.00.'
+      : 'Sorry, I cannot refund it.';
   });
   const app = await Heddle.create(AppModule, { model });
 

@@ -22,7 +22,8 @@ export function agentTool(type: Class, assembly: Assembly): RuntimeTool {
     schema,
     where: type.name,
     idempotent: true,
-    execute: (args, { scope }) => runSubAgent(scope, scope.execution.environment.agent(type), direct ? args : args.input),
+    execute: (args, { scope }) =>
+      runSubAgent(scope, scope.execution.environment.agent(type), direct ? args : args.input),
   };
   agentBehind.set(tool, type);
   return tool;
@@ -32,7 +33,12 @@ export function agentTool(type: Class, assembly: Assembly): RuntimeTool {
 function underInput(inner: Schema): Schema<Arguments> {
   const wrap = (parsed: Parsed<unknown>): Parsed<Arguments> =>
     parsed.issues
-      ? { issues: parsed.issues.map((issue) => ({ ...issue, path: /^$|^\[/.test(issue.path) ? `input${issue.path}` : `input.${issue.path}` })) }
+      ? {
+          issues: parsed.issues.map((issue) => ({
+            ...issue,
+            path: /^$|^\[/.test(issue.path) ? `input${issue.path}` : `input.${issue.path}`,
+          })),
+        }
       : { value: { input: parsed.value } };
   return {
     json: underField('input', inner.json),

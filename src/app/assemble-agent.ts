@@ -15,16 +15,29 @@ import { checkCapabilities, paramsOf } from './model-checks';
 const MAX_ITERATIONS = 50;
 
 /** Turns an agent's metadata into its definition and registers it, reporting whatever is wrong. */
-export async function assembleAgent(provider: ProviderInfo, appModel: Model | undefined, features: FeatureSet, assembly: Assembly): Promise<void> {
+export async function assembleAgent(
+  provider: ProviderInfo,
+  appModel: Model | undefined,
+  features: FeatureSet,
+  assembly: Assembly,
+): Promise<void> {
   const type = provider.token as Class;
   const { module } = provider;
   const options = agentOptionsOf(type);
-  if (!options) return assembly.report(type.name, `${module.name} lists it in "agents", but it has no @Agent().`, `Add @Agent() to ${type.name}.`);
+  if (!options)
+    return assembly.report(
+      type.name,
+      `${module.name} lists it in "agents", but it has no @Agent().`,
+      `Add @Agent() to ${type.name}.`,
+    );
 
   const id = options.id ?? type.name;
   const twin = assembly.agents.get(id);
   if (twin) {
-    const fix = twin.type === type ? 'List it in one module, and export it from there.' : 'Give one of them another with @Agent({ id }).';
+    const fix =
+      twin.type === type
+        ? 'List it in one module, and export it from there.'
+        : 'Give one of them another with @Agent({ id }).';
     assembly.report(type.name, `another agent has the id "${id}".`, fix);
   }
   const model = options.model === undefined ? appModel : assembly.model(options.model, type.name);
@@ -33,9 +46,14 @@ export async function assembleAgent(provider: ProviderInfo, appModel: Model | un
   const strategy = await strategyOf({ type, instance, module, options, model, tools }, assembly);
   const prompt = promptOf(options);
 
-  if (model) checkCapabilities(model, { tools, prompt: typeof prompt === 'function' ? [] : prompt }, type.name, assembly);
+  if (model)
+    checkCapabilities(model, { tools, prompt: typeof prompt === 'function' ? [] : prompt }, type.name, assembly);
   else if (strategy?.usesModel && options.model === undefined && !assembly.namedAppModel) {
-    assembly.report(type.name, 'it needs a model, and none is set.', `Pass { model } to Heddle.create, or set "model" in @Agent on ${type.name}.`);
+    assembly.report(
+      type.name,
+      'it needs a model, and none is set.',
+      `Pass { model } to Heddle.create, or set "model" in @Agent on ${type.name}.`,
+    );
   }
   const definition: AgentDefinition = {
     id,
@@ -61,19 +79,31 @@ async function strategyOf(host: AgentHost, assembly: Assembly): Promise<AgentStr
   const kinds = AGENT_KINDS.filter((kind) => kind.applies(type, options));
   const marks = [...kinds.map((kind) => kind.marks), ...(options.strategy ? ['the option "strategy"'] : [])];
   if (marks.length > 1) {
-    assembly.report(type.name, `it mixes kinds of agent: ${marks.join(' and ')}.`, 'Keep one, or split the class into two agents.');
+    assembly.report(
+      type.name,
+      `it mixes kinds of agent: ${marks.join(' and ')}.`,
+      'Keep one, or split the class into two agents.',
+    );
     return undefined;
   }
   if (options.strategy && typeof options.strategy.run !== 'function') {
-    assembly.report(type.name, '"strategy" is not a strategy.', 'Call the function that makes it, as in strategy: reAct().');
+    assembly.report(
+      type.name,
+      '"strategy" is not a strategy.',
+      'Call the function that makes it, as in strategy: reAct().',
+    );
     return undefined;
   }
   return kinds.length === 1 ? kinds[0].build(host, assembly) : (options.strategy ?? basicStrategy);
 }
 
 function promptOf({ systemPrompt, prompt = [] }: AgentOptions): AgentDefinition['prompt'] {
-  const join = (system: string | undefined, rest: readonly Message[]): Message[] => (system ? [systemMessage(system), ...rest] : [...rest]);
+  const join = (system: string | undefined, rest: readonly Message[]): Message[] =>
+    system ? [systemMessage(system), ...rest] : [...rest];
   if (typeof systemPrompt !== 'function' && typeof prompt !== 'function') return join(systemPrompt, prompt);
   return async (ctx) =>
-    join(typeof systemPrompt === 'function' ? await systemPrompt(ctx) : systemPrompt, typeof prompt === 'function' ? await prompt(ctx) : prompt);
+    join(
+      typeof systemPrompt === 'function' ? await systemPrompt(ctx) : systemPrompt,
+      typeof prompt === 'function' ? await prompt(ctx) : prompt,
+    );
 }

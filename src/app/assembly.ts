@@ -86,7 +86,8 @@ export class Assembly {
     const parameters = (Reflect.getMetadata('design:paramtypes', type.prototype, member) ?? []) as unknown[];
     const [input] = parameters;
     for (const candidate of [input, Reflect.getMetadata('design:returntype', type.prototype, member) as unknown]) {
-      const declared = typeof candidate === 'function' && !/\[native code\]/.test(Function.prototype.toString.call(candidate));
+      const declared =
+        typeof candidate === 'function' && !/\[native code\]/.test(Function.prototype.toString.call(candidate));
       if (declared && candidate !== RunContext) this.codec.know(candidate as Class);
     }
   }
@@ -105,7 +106,11 @@ export class Assembly {
       this.checkedModels.add(model);
       return model;
     } catch (error) {
-      this.report(where, `"model" cannot be used. ${toError(error).message}`, "Pass a model such as openai('gpt-5.5'), or a string 'provider/id'.");
+      this.report(
+        where,
+        `"model" cannot be used. ${toError(error).message}`,
+        "Pass a model such as openai('gpt-5.5'), or a string 'provider/id'.",
+      );
       return undefined;
     }
   }
@@ -113,7 +118,10 @@ export class Assembly {
 
 /** Whether a method plainly calls a model. One that does so through a helper is found out at its first request. */
 export function mentionsModel(method: unknown): boolean {
-  return typeof method === 'function' && /\.(requestLLM|requestStructured|sendToolResults)\(/.test(Function.prototype.toString.call(method));
+  return (
+    typeof method === 'function' &&
+    /\.(requestLLM|requestStructured|sendToolResults)\(/.test(Function.prototype.toString.call(method))
+  );
 }
 
 /** Whether a method plainly waits for a person, which it may do only if it is idempotent. */

@@ -34,7 +34,8 @@ export function emptyApp(options: HeddleOptions, hooks: BootHooks): EmptyApp {
   const agents = new Map<string | Class, AgentDefinition>();
   const codec = new Codec([...RUN_ERRORS, ...(options.classes ?? [])]);
   const tools = (): Iterable<RuntimeTool> => empty.app.assembly.tools.offered;
-  const agent = (key: string | Class): AgentDefinition => agents.get(key) ?? empty.app.toolAgents?.find(key) ?? findAgent(agents, key);
+  const agent = (key: string | Class): AgentDefinition =>
+    agents.get(key) ?? empty.app.toolAgents?.find(key) ?? findAgent(agents, key);
   const environment = { clock: new Clock(), codec, model: hooks.model, tools, agent } satisfies Environment;
   const runner = new Runner(options.store ?? memoryStore(), environment, () => empty.secrets, options.execute ?? true);
   const empty: EmptyApp = { app: new HeddleApp(runner), agents, environment };
@@ -52,7 +53,10 @@ export async function assembleApp(
   const { runner } = app;
   const { codec } = environment;
   const container = Container.plan(root, {
-    globals: [{ provide: Clock, useValue: environment.clock }, { provide: HeddleApp, useValue: app }],
+    globals: [
+      { provide: Clock, useValue: environment.clock },
+      { provide: HeddleApp, useValue: app },
+    ],
     overrides: hooks.overrides,
     outside: options.container,
     agentRef: (type) => new AgentRef(runner, type, true),
@@ -78,13 +82,19 @@ export async function assembleApp(
     throw new StartupError(container.modules[0]?.name ?? 'the app', problems);
   }
   environment.clock = container.get(Clock);
-  const resolver = container.providers.find(({ token }) => token === SecretsResolver) ?? container.lookup(SecretsResolver, container.modules[0]);
+  const resolver =
+    container.providers.find(({ token }) => token === SecretsResolver) ??
+    container.lookup(SecretsResolver, container.modules[0]);
   empty.secrets = resolver && (container.instanceOf(resolver) as SecretsResolver);
   return app;
 }
 
 /** Assembles an app, opens its store, initialises its providers and picks up its unfinished runs. */
-export async function createApp(root: Class | DynamicModule, options: HeddleOptions, hooks: BootHooks): Promise<HeddleApp> {
+export async function createApp(
+  root: Class | DynamicModule,
+  options: HeddleOptions,
+  hooks: BootHooks,
+): Promise<HeddleApp> {
   const app = await assembleApp(root, options, hooks);
   const { runner, assembly } = app;
   try {
@@ -101,12 +111,19 @@ export async function createApp(root: Class | DynamicModule, options: HeddleOpti
 
 function checkLeftovers(assembly: Assembly): void {
   for (const { token, isAgent, module } of assembly.container.providers) {
-    if (isAgent || typeof token !== 'function' || !agentOptionsOf(token as Class) || assembly.agents.has(token as Class)) continue;
+    if (
+      isAgent ||
+      typeof token !== 'function' ||
+      !agentOptionsOf(token as Class) ||
+      assembly.agents.has(token as Class)
+    )
+      continue;
     assembly.report(token.name, `it has @Agent, but ${module.name} lists it in "providers".`, 'Move it to "agents".');
   }
   const names = new Set([...assembly.tools.offered].map((tool) => tool.spec.name));
   for (const name of assembly.hooks.toolOverrides?.keys() ?? []) {
-    if (!names.has(name)) assembly.report('overrideTool', `no agent has a tool named "${name}".`, `Use one of: ${[...names].join(', ')}.`);
+    if (!names.has(name))
+      assembly.report('overrideTool', `no agent has a tool named "${name}".`, `Use one of: ${[...names].join(', ')}.`);
   }
 }
 
@@ -115,5 +132,9 @@ function findAgent(agents: Map<string | Class, AgentDefinition>, key: string | C
   if (agent) return agent;
   const known = [...agents.keys()].filter((id) => typeof id === 'string').join(', ') || 'none';
   const name = typeof key === 'string' ? JSON.stringify(key) : key?.name;
-  throw new HeddleError('UNKNOWN_AGENT', `This app has no agent ${name}. Its agents are: ${known}. List it in a module's "agents".`, { fatal: true });
+  throw new HeddleError(
+    'UNKNOWN_AGENT',
+    `This app has no agent ${name}. Its agents are: ${known}. List it in a module's "agents".`,
+    { fatal: true },
+  );
 }

@@ -19,5 +19,7 @@ export function forgetSigterm(app: Closable): void {
 
 function drain(): void {
   if (process.listenerCount('SIGTERM') > 0) return;
-  void Promise.allSettled([...apps].map((app) => app.close())).then(() => process.exit(128 + constants.signals.SIGTERM));
+  void Promise.allSettled([...apps].map((app) => app.close())).then(() =>
+    process.exit(128 + constants.signals.SIGTERM),
+  );
 }

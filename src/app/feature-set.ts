@@ -37,12 +37,16 @@ export class FeatureSet {
 
   /** With no agent, what applies to them all. */
   hooksFor(agent: ProviderInfo | undefined, where: string, assembly: Assembly): Hooks {
-    const listed = [...this.check(this.forAll, 'Heddle.create', assembly), ...this.check((agent && this.forAgent.get(agent)) ?? [], where, assembly)];
+    const listed = [
+      ...this.check(this.forAll, 'Heddle.create', assembly),
+      ...this.check((agent && this.forAgent.get(agent)) ?? [], where, assembly),
+    ];
     const features = [...new Set(listed)];
     const listeners = new Listeners();
     for (const host of new Set([...features, ...this.generalListeners(), agent && this.container.instanceOf(agent)])) {
       for (const [member, types] of handlersOf(host)) {
-        const handle = (event: RunEvent): unknown => (host as Record<string, (event: RunEvent) => unknown>)[member](event);
+        const handle = (event: RunEvent): unknown =>
+          (host as Record<string, (event: RunEvent) => unknown>)[member](event);
         for (const type of types) listeners.add(type, handle);
       }
     }
@@ -59,9 +63,16 @@ export class FeatureSet {
   /** The providers whose handlers hear every agent: all but the agents and the features that agents list. */
   private generalListeners(): object[] {
     if (!this.general) {
-      const scoped = new Set([...this.forAgent].flatMap(([agent, features]) => [this.container.instanceOf(agent), ...features.map((get) => get())]));
+      const scoped = new Set(
+        [...this.forAgent].flatMap(([agent, features]) => [
+          this.container.instanceOf(agent),
+          ...features.map((get) => get()),
+        ]),
+      );
       const instances = this.container.providers.map((provider) => this.container.instanceOf(provider));
-      this.general = instances.filter((instance): instance is object => !scoped.has(instance) && handlersOf(instance).size > 0);
+      this.general = instances.filter(
+        (instance): instance is object => !scoped.has(instance) && handlersOf(instance).size > 0,
+      );
     }
     return this.general;
   }
@@ -73,7 +84,11 @@ export class FeatureSet {
       // Undefined is a class that a problem of its own kept from being constructed.
       if (feature !== undefined) {
         const what = `item ${index} of "features" has no wrapModel, wrapTool, wrapAgent or @On method.`;
-        assembly.report(where, what, 'List a feature class or instance, and look for a circular file import if it is one.');
+        assembly.report(
+          where,
+          what,
+          'List a feature class or instance, and look for a circular file import if it is one.',
+        );
       }
       return [];
     });

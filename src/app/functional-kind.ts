@@ -18,7 +18,11 @@ export const functionalKind: AgentKind = {
     const members = [...strategyMetadata.of(type)];
     if (members.length > 1) {
       const names = members.map(([member]) => member).join(' and ');
-      assembly.report(type.name, `it has more than one @Strategy method: ${names}.`, 'Keep one, and call the others from it.');
+      assembly.report(
+        type.name,
+        `it has more than one @Strategy method: ${names}.`,
+        'Keep one, and call the others from it.',
+      );
     }
     const [[member, [{ idempotent = options.idempotent }]]] = members;
     const where = `${type.name}.${member}`;
@@ -31,19 +35,31 @@ export const functionalKind: AgentKind = {
       const fix = 'Mark it @Strategy({ idempotent: true }), and move its own effects into ctx.step.';
       assembly.report(where, `${cause}, and after that pause the method would have to start again from its top.`, fix);
     }
-    const strategy = functionalStrategy(member, { where, idempotent }, (input, ctx) => (instance as Methods)[member](input, ctx));
+    const strategy = functionalStrategy(member, { where, idempotent }, (input, ctx) =>
+      (instance as Methods)[member](input, ctx),
+    );
     return { ...strategy, usesModel: mentionsModel(method) };
   },
 };
 
 /** A tool that needs approval, among these or among those of the agents that they stand for. */
-export async function findApproval(tools: readonly RuntimeTool[], from: ModuleInfo, assembly: Assembly, seen = new Set<Class>()): Promise<RuntimeTool | undefined> {
+export async function findApproval(
+  tools: readonly RuntimeTool[],
+  from: ModuleInfo,
+  assembly: Assembly,
+  seen = new Set<Class>(),
+): Promise<RuntimeTool | undefined> {
   for (const tool of tools) {
     if (tool.approval) return tool;
     const type = agentBehind.get(tool);
     const provider = type && !seen.has(type) ? assembly.container.lookup(type, from) : undefined;
     if (!type || !provider) continue;
-    const inner = await assembly.tools.registry(agentOptionsOf(type)?.tools ?? [], provider.module, type.name, provider);
+    const inner = await assembly.tools.registry(
+      agentOptionsOf(type)?.tools ?? [],
+      provider.module,
+      type.name,
+      provider,
+    );
     const found = await findApproval(inner.all, provider.module, assembly, seen.add(type));
     if (found) return found;
   }

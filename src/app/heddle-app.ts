@@ -62,7 +62,15 @@ export class HeddleApp {
   /** Newest first. */
   async listRuns(filter: RunFilter = {}): Promise<RunSummary[]> {
     const runs = await this.#store().list(filter);
-    return runs.map(({ id, sessionId, agent, user, status, createdAt, updatedAt }) => ({ id, sessionId, agent, user, status, createdAt, updatedAt }));
+    return runs.map(({ id, sessionId, agent, user, status, createdAt, updatedAt }) => ({
+      id,
+      sessionId,
+      agent,
+      user,
+      status,
+      createdAt,
+      updatedAt,
+    }));
   }
 
   /** What the session's next run starts from: the messages of its finished runs, as compression has left them. */
@@ -79,7 +87,12 @@ export class HeddleApp {
   async deleteSession(sessionId: string): Promise<void> {
     await this.#store().deleteSession(sessionId);
     const { feeds } = this.runner;
-    await Promise.all(feeds.all().filter((feed) => (feed.execution?.run.sessionId ?? sessionId) === sessionId).map((feed) => feeds.refresh(feed)));
+    await Promise.all(
+      feeds
+        .all()
+        .filter((feed) => (feed.execution?.run.sessionId ?? sessionId) === sessionId)
+        .map((feed) => feeds.refresh(feed)),
+    );
     const features = new Set([...this.assembly.agents.values()].flatMap((agent) => agent.features ?? []));
     for (const feature of features) await feature.sessionDeleted?.(sessionId);
   }
@@ -97,7 +110,9 @@ export class HeddleApp {
     const deadline = performance.now() + (timeoutMs ?? Infinity);
     try {
       await this.runner.close(timeoutMs);
-      const heard = Promise.all([...this.assembly.agents.values(), ...this.toolAgents.all()].map((agent) => agent.listeners.finished()));
+      const heard = Promise.all(
+        [...this.assembly.agents.values(), ...this.toolAgents.all()].map((agent) => agent.listeners.finished()),
+      );
       await within(heard, Math.min(deadline - performance.now(), LISTENERS_MS));
     } finally {
       forgetSigterm(this);

@@ -23,7 +23,12 @@ export class ToolCatalog {
   constructor(private readonly assembly: Assembly) {}
 
   /** The registry for a `tools` list, as seen from `module`. `own` is the provider whose own methods join in. */
-  async registry(sources: readonly ToolSource[], module: ModuleInfo, where: string, own?: ProviderInfo): Promise<Tools> {
+  async registry(
+    sources: readonly ToolSource[],
+    module: ModuleInfo,
+    where: string,
+    own?: ProviderInfo,
+  ): Promise<Tools> {
     const listed = await Promise.all(sources.map((source, index) => this.resolve(source, index, module, where)));
     const byName = new Map<string, RuntimeTool>();
     for (const tool of new Set([...(own ? this.methodsOf(own) : []), ...listed.flat()])) {
@@ -31,7 +36,11 @@ export class ToolCatalog {
       const twin = byName.get(name);
       if (twin) {
         const what = `two tools are named "${name}": ${twin.where} and ${tool.where}.`;
-        this.assembly.report(where, what, 'Rename one with @Tool({ name }), or list only one of them. McpTools takes a "prefix".');
+        this.assembly.report(
+          where,
+          what,
+          'Rename one with @Tool({ name }), or list only one of them. McpTools takes a "prefix".',
+        );
       }
       this.check(tool);
       const execute = this.assembly.hooks.toolOverrides?.get(name);
@@ -47,25 +56,40 @@ export class ToolCatalog {
     if (!tools) {
       const instance = this.assembly.container.instanceOf(provider);
       const type = declaringClass(provider, instance);
-      tools = type ? toolMembersOf(type).flatMap(([member, options]) => {
-        const tool = this.assembly.compiling(() => methodTool(type, member, options, instance));
-        if (tool && !tool.idempotent && mentionsAsk(type.prototype[member])) {
-          this.assembly.report(tool.where, 'it calls ctx.ask, but cannot start again after the pause.', 'Mark it @Tool({ idempotent: true }).');
-        }
-        if (tool) this.check(tool);
-        if (options.undo !== undefined) checkUndo(type, member, options.undo, instance, this.assembly);
-        return tool ?? [];
-      }) : [];
+      tools = type
+        ? toolMembersOf(type).flatMap(([member, options]) => {
+            const tool = this.assembly.compiling(() => methodTool(type, member, options, instance));
+            if (tool && !tool.idempotent && mentionsAsk(type.prototype[member])) {
+              this.assembly.report(
+                tool.where,
+                'it calls ctx.ask, but cannot start again after the pause.',
+                'Mark it @Tool({ idempotent: true }).',
+              );
+            }
+            if (tool) this.check(tool);
+            if (options.undo !== undefined) checkUndo(type, member, options.undo, instance, this.assembly);
+            return tool ?? [];
+          })
+        : [];
       this.methods.set(provider, tools);
     }
     return tools;
   }
 
-  private async resolve(source: ToolSource, index: number, module: ModuleInfo, where: string): Promise<readonly RuntimeTool[]> {
+  private async resolve(
+    source: ToolSource,
+    index: number,
+    module: ModuleInfo,
+    where: string,
+  ): Promise<readonly RuntimeTool[]> {
     if (typeof source === 'object' && source?.spec) return [source];
     if (!['function', 'string', 'symbol'].includes(typeof source)) {
       const what = source === undefined ? 'undefined, which usually means a circular file import' : 'no tool';
-      this.assembly.report(where, `item ${index} of "tools" is ${what}.`, 'List a provider class, an agent class or the result of tool().');
+      this.assembly.report(
+        where,
+        `item ${index} of "tools" is ${what}.`,
+        'List a provider class, an agent class or the result of tool().',
+      );
       return [];
     }
     const token = source as Token;
@@ -82,13 +106,19 @@ export class ToolCatalog {
   private async toolsOf(provider: ProviderInfo, where: string): Promise<readonly RuntimeTool[]> {
     const { assembly } = this;
     const name = nameOf(provider.token);
-    if (provider.isAgent) return agentOptionsOf(provider.token as Class) ? [agentTool(provider.token as Class, assembly)] : [];
+    if (provider.isAgent)
+      return agentOptionsOf(provider.token as Class) ? [agentTool(provider.token as Class, assembly)] : [];
 
     const instance = assembly.container.instanceOf(provider) as Partial<ToolProvider> | undefined;
-    if (typeof instance?.listTools !== 'function' || toolMembersOf(instance.constructor as Class).some(([member]) => member === 'listTools')) {
+    if (
+      typeof instance?.listTools !== 'function' ||
+      toolMembersOf(instance.constructor as Class).some(([member]) => member === 'listTools')
+    ) {
       if (instance !== undefined && !declaringClass(provider, instance)) {
         const isAgent = typeof provider.token === 'function' && agentOptionsOf(provider.token as Class);
-        const fix = isAgent ? `Move ${name} from "providers" to "agents".` : `Add @Tool() to a method of ${name}, or take it off the list.`;
+        const fix = isAgent
+          ? `Move ${name} from "providers" to "agents".`
+          : `Add @Tool() to a method of ${name}, or take it off the list.`;
         assembly.report(where, `"tools" lists ${name}, which has no @Tool method.`, fix);
       }
       return this.methodsOf(provider);
@@ -96,7 +126,11 @@ export class ToolCatalog {
     try {
       return [...this.methodsOf(provider), ...(await instance.listTools())];
     } catch (error) {
-      assembly.report(`${name}.listTools`, `it threw: ${toError(error).message}`, 'Fix the cause: an agent cannot start without its tools.');
+      assembly.report(
+        `${name}.listTools`,
+        `it threw: ${toError(error).message}`,
+        'Fix the cause: an agent cannot start without its tools.',
+      );
       return [];
     }
   }
@@ -105,14 +139,16 @@ export class ToolCatalog {
     const { assembly } = this;
     for (const type of schema.classes) assembly.codec.know(type);
     if (typeof spec.name !== 'string' || !TOOL_NAME.test(spec.name)) {
-      const fix = 'Give it a "name" (an "id" for an agent) of up to 64 ASCII letters, digits, _ and -, starting with a letter or _.';
+      const fix =
+        'Give it a "name" (an "id" for an agent) of up to 64 ASCII letters, digits, _ and -, starting with a letter or _.';
       assembly.report(where, `${JSON.stringify(spec.name)} is not a tool name that providers accept.`, fix);
     }
     if (undo !== undefined && typeof undo !== 'function') {
       assembly.report(where, '"undo" is not a function.', 'Give tool() a function of the arguments and the result.');
     }
     for (const [option, value] of Object.entries({ timeoutMs, maxResultLength, approvalTimeoutMs })) {
-      if (value !== undefined && !(value > 0)) assembly.report(where, `"${option}" is ${value}.`, 'Give a positive number, or leave it out.');
+      if (value !== undefined && !(value > 0))
+        assembly.report(where, `"${option}" is ${value}.`, 'Give a positive number, or leave it out.');
     }
   }
 }
@@ -120,5 +156,7 @@ export class ToolCatalog {
 /** A fake that stands in for a provider has no decorators, so the class that it replaces describes the tools. */
 function declaringClass({ token, type }: ProviderInfo, instance: unknown): Class | undefined {
   const candidates = [(instance as object | undefined)?.constructor, type, token];
-  return candidates.find((candidate): candidate is Class => typeof candidate === 'function' && toolMembersOf(candidate as Class).length > 0);
+  return candidates.find(
+    (candidate): candidate is Class => typeof candidate === 'function' && toolMembersOf(candidate as Class).length > 0,
+  );
 }

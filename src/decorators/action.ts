@@ -38,12 +38,18 @@ export type StateOf<Method> = Method extends (state: infer State, ...rest: never
 
 /** A decorator cannot give a method its return type, so the compiler takes `{ size: 'large' }` for `{ size: string }`. */
 type Widened<T> = T extends string
-  ? `${T}` extends T ? string : T
-  : T extends number ? number
-  : T extends boolean ? boolean
-  : T extends (...args: never[]) => unknown ? T
-  : T extends object ? { [Key in keyof T]: Widened<T[Key]> }
-  : T;
+  ? `${T}` extends T
+    ? string
+    : T
+  : T extends number
+    ? number
+    : T extends boolean
+      ? boolean
+      : T extends (...args: never[]) => unknown
+        ? T
+        : T extends object
+          ? { [Key in keyof T]: Widened<T[Key]> }
+          : T;
 
 type Returned<State> = Facts<State> | Facts<Widened<State>> | void;
 type ActionMethod<State> = (state: State, ctx: RunContext) => Returned<State> | Promise<Returned<State>>;

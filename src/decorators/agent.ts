@@ -56,6 +56,8 @@ export function Agent(options: AgentOptions = {}): (type: Class) => void {
 export function agentOptionsOf(type: Class): AgentOptions | undefined {
   const own = agents.get(type);
   if (!own) return undefined;
-  const inherited = lineageOf(type).reverse().map((ancestor) => agents.get(ancestor));
+  const inherited = lineageOf(type)
+    .reverse()
+    .map((ancestor) => agents.get(ancestor));
   return Object.assign({}, ...inherited, { id: own.id }) as AgentOptions;
 }

@@ -10,6 +10,9 @@ type Handler<Type> = (event: Type extends EventType ? EventOf<Type> : RunEvent) 
  * those agents; on any other provider it hears them all. A handler is not awaited, and cannot fail the run.
  */
 export function On<Type extends EventType | '*'>(type: Type) {
-  return <Method extends Handler<Type>>(host: object, key: string, _descriptor: TypedPropertyDescriptor<Method>): void =>
-    onMetadata.add(host, key, type);
+  return <Method extends Handler<Type>>(
+    host: object,
+    key: string,
+    _descriptor: TypedPropertyDescriptor<Method>,
+  ): void => onMetadata.add(host, key, type);
 }

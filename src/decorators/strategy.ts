@@ -10,6 +10,9 @@ export const strategyMetadata = new MemberMetadata<StrategyOptions>();
 
 /** Makes an agent functional: this method takes its input and a `RunContext`, and returns its output. */
 export function Strategy(options: StrategyOptions = {}) {
-  return <Method extends (input: never, ctx: RunContext) => unknown>(host: object, key: string, _descriptor: TypedPropertyDescriptor<Method>): void =>
-    strategyMetadata.add(host, key, options);
+  return <Method extends (input: never, ctx: RunContext) => unknown>(
+    host: object,
+    key: string,
+    _descriptor: TypedPropertyDescriptor<Method>,
+  ): void => strategyMetadata.add(host, key, options);
 }

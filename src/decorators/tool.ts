@@ -3,7 +3,10 @@ import type { Described, SchemaSource } from '../schema/schema';
 import type { Arguments, ToolSettings, UndoContext } from '../tools/tool-definition';
 import { MemberMetadata } from './member-metadata';
 
-export interface ToolOptions<Args = Arguments, Source = SchemaSource, Undo = string> extends ToolSettings<Args, RunContext> {
+export interface ToolOptions<Args = Arguments, Source = SchemaSource, Undo = string> extends ToolSettings<
+  Args,
+  RunContext
+> {
   /** The method's name by default. */
   readonly name?: string;
   /** A DTO class or Standard Schema for the method's first parameter, where its type cannot be seen at run time. */
@@ -17,7 +20,11 @@ export interface ToolOptions<Args = Arguments, Source = SchemaSource, Undo = str
 /** A lone DTO is the arguments; positional parameters become an object by name. */
 type ArgumentsOf<Method> = Method extends (first: infer First, ...rest: infer Rest) => unknown
   ? Rest extends [ctx?: RunContext]
-    ? First extends Date | RunContext | readonly unknown[] ? Arguments : First extends object ? First : Arguments
+    ? First extends Date | RunContext | readonly unknown[]
+      ? Arguments
+      : First extends object
+        ? First
+        : Arguments
     : Arguments
   : Arguments;
 
@@ -33,19 +40,29 @@ type ResultOf<Method> = Method extends (...args: never[]) => infer Result ? Awai
 type Typed<Args> = Arguments extends Args ? never : Args;
 
 /** `Name` if that method can take the tool's arguments and result. */
-type Undoer<Host, Key, Args, Name> = MethodOf<Host, Exclude<Name, Key>> extends (
-  args: Typed<Args>,
-  result: ResultOf<MethodOf<Host, Key>>,
-  ctx: UndoContext,
-) => unknown
-  ? Exclude<Name, Key>
-  : 'the name of a public method that takes (args, result, ctx)';
+type Undoer<Host, Key, Args, Name> =
+  MethodOf<Host, Exclude<Name, Key>> extends (
+    args: Typed<Args>,
+    result: ResultOf<MethodOf<Host, Key>>,
+    ctx: UndoContext,
+  ) => unknown
+    ? Exclude<Name, Key>
+    : 'the name of a public method that takes (args, result, ctx)';
 
 export const toolMetadata = new MemberMetadata<ToolOptions>();
 
 /** Offers a method to the agents that list its class in `tools`. It stays an ordinary method. */
-export function Tool<Host extends object, Key extends string, Source extends SchemaSource = never, Undo extends string = never>(
-  options?: ToolOptions<NoInfer<ArgumentsFor<Host, Key, Source>>, Source, Undo & NoInfer<Undoer<Host, Key, ArgumentsFor<Host, Key, Source>, Undo>>>,
+export function Tool<
+  Host extends object,
+  Key extends string,
+  Source extends SchemaSource = never,
+  Undo extends string = never,
+>(
+  options?: ToolOptions<
+    NoInfer<ArgumentsFor<Host, Key, Source>>,
+    Source,
+    Undo & NoInfer<Undoer<Host, Key, ArgumentsFor<Host, Key, Source>, Undo>>
+  >,
 ): (host: Host, key: Key, descriptor: PropertyDescriptor) => void {
   return (host, key) => toolMetadata.add(host, key, (options ?? {}) as ToolOptions);
 }

@@ -8,8 +8,20 @@
  * - `effect`: a tool that has an undo returned. `fork`: the entries before this one were copied from another run.
  */
 export type EntryType =
-  | 'start' | 'begin' | 'done' | 'fail' | 'reply' | 'result' | 'append' | 'replace' | 'set' | 'retry' | 'effect' | 'fork'
-  | 'resume' | 'charge';
+  | 'start'
+  | 'begin'
+  | 'done'
+  | 'fail'
+  | 'reply'
+  | 'result'
+  | 'append'
+  | 'replace'
+  | 'set'
+  | 'retry'
+  | 'effect'
+  | 'fork'
+  | 'resume'
+  | 'charge';
 
 /** One line of a run's journal. A store keeps the fields as they are and never looks inside the strings. */
 export interface Entry {

@@ -53,6 +53,9 @@ export class LocalDispatcher implements Dispatcher {
     this.timers.delete(sessionId);
     if (time === undefined) return;
     const clock = this.clock();
-    this.timers.set(sessionId, clock.after(time - clock.now(), () => this.wake(sessionId), { background: true }));
+    this.timers.set(
+      sessionId,
+      clock.after(time - clock.now(), () => this.wake(sessionId), { background: true }),
+    );
   }
 }

@@ -118,7 +118,14 @@ class MemoryStore implements Store {
 
   async conversation(sessionId: string, whole = false): Promise<Entry[]> {
     const entries = this.sessions.get(sessionId)?.conversation ?? [];
-    return entries.slice(whole ? 0 : Math.max(0, entries.findLastIndex((entry) => entry.type === 'replace')));
+    return entries.slice(
+      whole
+        ? 0
+        : Math.max(
+            0,
+            entries.findLastIndex((entry) => entry.type === 'replace'),
+          ),
+    );
   }
 
   async deleteSession(sessionId: string): Promise<void> {
@@ -154,7 +161,8 @@ class MemoryStore implements Store {
     const { status } = slot.run;
     if (!isOver(status) && !queued) session.queue.push(slot);
     if (isOver(status) && queued) session.queue.splice(session.queue.indexOf(slot), 1);
-    if (status === 'finished') for (const entry of slot.journal) if (isConversation(entry)) session.conversation.push(entry);
+    if (status === 'finished')
+      for (const entry of slot.journal) if (isConversation(entry)) session.conversation.push(entry);
     this.schedule(session);
     if (session.queue.length === 0) this.enterPool(session);
   }
@@ -166,7 +174,8 @@ class MemoryStore implements Store {
   }
 
   private enterPool(session: Session): void {
-    const pool = session.slots.length === 1 && session.slots[0].run.id === session.id ? this.singles : this.conversations;
+    const pool =
+      session.slots.length === 1 && session.slots[0].run.id === session.id ? this.singles : this.conversations;
     pool.sessions.add(session);
     pool.size += session.size;
     for (const oldest of pool.sessions) {

@@ -38,7 +38,8 @@ export function readPast(entries: readonly Entry[]): Past {
         steps.set(entry.key, step);
       }
     }
-    if (!step) throw new StoreError(`The journal is damaged: entry ${seq} belongs to step ${entry.key}, which never started.`);
+    if (!step)
+      throw new StoreError(`The journal is damaged: entry ${seq} belongs to step ${entry.key}, which never started.`);
 
     switch (entry.type) {
       case 'start':
@@ -65,7 +66,9 @@ export function readPast(entries: readonly Entry[]): Past {
         step.changes.push({ entry, seq });
         break;
       default:
-        throw new StoreError(`The journal is damaged: entry ${seq} has the unknown type ${JSON.stringify(entry.type)}.`);
+        throw new StoreError(
+          `The journal is damaged: entry ${seq} has the unknown type ${JSON.stringify(entry.type)}.`,
+        );
     }
   });
   return root;

@@ -40,7 +40,9 @@ export interface RunState {
   /** How often in a row its process died, and how many steps had ended by then. */
   readonly crashes?: { readonly count: number; readonly progress: number };
   /** The undos that have been started, by the position of their call's `effect` entry. */
-  readonly undos?: Readonly<Record<number, { readonly status: 'undone' | 'failed' | 'unknown'; readonly reason?: string }>>;
+  readonly undos?: Readonly<
+    Record<number, { readonly status: 'undone' | 'failed' | 'unknown'; readonly reason?: string }>
+  >;
   /** The rollback under way, and when it counts as dead. */
   readonly rollingBack?: { readonly holder: string; readonly until: number };
 }
@@ -51,5 +53,7 @@ export function isOver(status: RunStatus): boolean {
 
 /** Whether the run at the head of a session has work to do. A `running` one is taken over from a dead owner. */
 export function isDue(run: RunRecord, now: number): boolean {
-  return run.status === 'queued' || run.status === 'running' || (run.status === 'waiting' && (run.wakeAt ?? Infinity) <= now);
+  return (
+    run.status === 'queued' || run.status === 'running' || (run.status === 'waiting' && (run.wakeAt ?? Infinity) <= now)
+  );
 }

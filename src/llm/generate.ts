@@ -15,8 +15,11 @@ export class ToolChoiceError extends HeddleError {
 /** Asks a model, and makes up for what it cannot do itself: several choices, and a forced tool choice. */
 export function generate(model: Model, request: ModelRequest): Promise<ModelResponse> {
   const { toolChoice, numberOfChoices = 1 } = request;
-  if (numberOfChoices > 1 && model.capabilities?.multipleChoices === false) return repeat(model, request, numberOfChoices);
-  return toolChoice === undefined || toolChoice === 'auto' ? model.generate(request) : insist(model, request, toolChoice);
+  if (numberOfChoices > 1 && model.capabilities?.multipleChoices === false)
+    return repeat(model, request, numberOfChoices);
+  return toolChoice === undefined || toolChoice === 'auto'
+    ? model.generate(request)
+    : insist(model, request, toolChoice);
 }
 
 async function repeat(model: Model, request: ModelRequest, times: number): Promise<ModelResponse> {
@@ -35,18 +38,25 @@ async function repeat(model: Model, request: ModelRequest, times: number): Promi
   };
 }
 
-async function insist(model: Model, request: ModelRequest, choice: Exclude<ToolChoice, 'auto'>): Promise<ModelResponse> {
+async function insist(
+  model: Model,
+  request: ModelRequest,
+  choice: Exclude<ToolChoice, 'auto'>,
+): Promise<ModelResponse> {
   const demand =
-    choice === 'none' ? 'Answer in text now, and call no tool.'
-    : choice === 'required' ? 'Call one of your tools now. Do not answer in text.'
-    : `Call the tool ${choice.name} now, and no other.`;
+    choice === 'none'
+      ? 'Answer in text now, and call no tool.'
+      : choice === 'required'
+        ? 'Call one of your tools now. Do not answer in text.'
+        : `Call the tool ${choice.name} now, and no other.`;
   const reminded = (): readonly Message[] => [...request.messages, userMessage(demand)];
   const { onDelta } = request;
   // A reply that may be thrown away must not reach the reader, so only what was asked for is streamed.
   let attempt: ModelRequest = {
     ...request,
     messages: choice !== 'none' && model.capabilities?.toolChoice === false ? reminded() : request.messages,
-    onDelta: onDelta && ((delta) => (delta.type === (choice === 'none' ? 'toolCall' : 'text') ? undefined : onDelta(delta))),
+    onDelta:
+      onDelta && ((delta) => (delta.type === (choice === 'none' ? 'toolCall' : 'text') ? undefined : onDelta(delta))),
   };
 
   const refused: ModelResponse[] = [];

@@ -110,7 +110,8 @@ function close(turn: OpenTurn): Message[] {
   turn.answer ??= {
     role: 'tool',
     parts: turn.calls.map(
-      ({ id, name }) => turn.results.get(id) ?? { type: 'toolResult', id, name, text: 'This call was not run.', isError: true },
+      ({ id, name }) =>
+        turn.results.get(id) ?? { type: 'toolResult', id, name, text: 'This call was not run.', isError: true },
     ),
     at: turn.message.at,
   };

@@ -1,17 +1,21 @@
 import type { MediaPart } from './message';
 
 /** Bytes with their media type, or a URL that the provider fetches. */
-export type MediaSource = string | URL | { readonly data: Uint8Array | string; readonly mediaType: string; readonly filename?: string };
+export type MediaSource =
+  string | URL | { readonly data: Uint8Array | string; readonly mediaType: string; readonly filename?: string };
 
 // A tool may return a record that merely looks like a part, so real ones are known by identity.
 const built = new WeakSet<object>();
 
 function media(type: MediaPart['type'], source: MediaSource): MediaPart {
-  const part: MediaPart = typeof source === 'string' || source instanceof URL ? fromUrl(type, String(source)) : {
-    type,
-    ...source,
-    data: typeof source.data === 'string' ? source.data : Buffer.from(source.data).toString('base64'),
-  };
+  const part: MediaPart =
+    typeof source === 'string' || source instanceof URL
+      ? fromUrl(type, String(source))
+      : {
+          type,
+          ...source,
+          data: typeof source.data === 'string' ? source.data : Buffer.from(source.data).toString('base64'),
+        };
   built.add(part);
   return part;
 }

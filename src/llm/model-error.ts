@@ -1,7 +1,7 @@
 import { HeddleError } from '../errors/heddle-error';
 
 export type ModelFailure =
-  | 'auth' | 'quota' | 'rateLimit' | 'contextOverflow' | 'badRequest' | 'server' | 'network' | 'timeout' | 'badResponse';
+  'auth' | 'quota' | 'rateLimit' | 'contextOverflow' | 'badRequest' | 'server' | 'network' | 'timeout' | 'badResponse';
 
 const TRANSIENT: readonly ModelFailure[] = ['rateLimit', 'server', 'network', 'timeout', 'badResponse'];
 

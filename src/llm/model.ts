@@ -44,7 +44,13 @@ export interface ToolSpec {
 /** A piece of a reply. `index` tells the parts of one reply apart. */
 export type Delta =
   | { readonly type: 'text' | 'reasoning'; readonly index: number; readonly text: string }
-  | { readonly type: 'toolCall'; readonly index: number; readonly id: string; readonly name: string; readonly text: string };
+  | {
+      readonly type: 'toolCall';
+      readonly index: number;
+      readonly id: string;
+      readonly name: string;
+      readonly text: string;
+    };
 
 /**
  * Messages, tool specs, the `tools` array and schemas keep their identity from step to step, so a model can convert

@@ -3,6 +3,14 @@ export abstract class AgentOf<Input, Output> {
   declare readonly '~types'?: { readonly input: Input; readonly output: Output };
 }
 
-export type InputOf<Agent> = '~types' extends keyof Agent ? (Agent extends AgentOf<infer Input, unknown> ? Input : string) : string;
+export type InputOf<Agent> = '~types' extends keyof Agent
+  ? Agent extends AgentOf<infer Input, unknown>
+    ? Input
+    : string
+  : string;
 
-export type OutputOf<Agent> = '~types' extends keyof Agent ? (Agent extends AgentOf<unknown, infer Output> ? Output : string) : string;
+export type OutputOf<Agent> = '~types' extends keyof Agent
+  ? Agent extends AgentOf<unknown, infer Output>
+    ? Output
+    : string
+  : string;

@@ -26,7 +26,13 @@ export type Verdict = Approval & { readonly args?: Arguments };
 type Ruling = 'ask' | 'run' | 'later';
 
 /** Decides whether a valid call may run, waiting for a person if it has to. */
-export async function approve(step: Scope, tool: RuntimeTool, call: ToolCall, args: Arguments, turn: Turn): Promise<Verdict> {
+export async function approve(
+  step: Scope,
+  tool: RuntimeTool,
+  call: ToolCall,
+  args: Arguments,
+  turn: Turn,
+): Promise<Verdict> {
   const consult = (): Promise<Ruling> =>
     runStep<Ruling>(step, { kind: 'rule', name: '' }, async (rule) => {
       if (await needsApproval(rule, tool, args)) return 'ask';
@@ -44,8 +50,17 @@ export async function approve(step: Scope, tool: RuntimeTool, call: ToolCall, ar
   }
   if (ruling !== 'ask') return { approved: true };
 
-  const item = { kind: 'approval', toolCallId: call.id, toolName: call.name, toolArgs: call.args, schema: APPROVAL_SCHEMA } as const;
-  const { pending, answer } = await waitForPerson(step, item, { timeoutMs: tool.approvalTimeoutMs, parking: turn.parking });
+  const item = {
+    kind: 'approval',
+    toolCallId: call.id,
+    toolName: call.name,
+    toolArgs: call.args,
+    schema: APPROVAL_SCHEMA,
+  } as const;
+  const { pending, answer } = await waitForPerson(step, item, {
+    timeoutMs: tool.approvalTimeoutMs,
+    parking: turn.parking,
+  });
   if (answer === undefined) return { approved: false, reason: 'Nobody approved it in time.' };
   const { approved, reason } = answer as Approval;
   return { approved: approved === true, reason, args: pending.toolArgs };

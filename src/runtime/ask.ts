@@ -10,7 +10,10 @@ import type { Scope } from './scope';
 /** Nobody answered a question within its `timeoutMs`. */
 export class AskExpiredError extends HeddleError {
   constructor(readonly question: string) {
-    super('ASK_EXPIRED', `Nobody answered ${JSON.stringify(question)} in time. Catch AskExpiredError to go on without an answer.`);
+    super(
+      'ASK_EXPIRED',
+      `Nobody answered ${JSON.stringify(question)} in time. Catch AskExpiredError to go on without an answer.`,
+    );
   }
 }
 
@@ -31,14 +34,16 @@ export function waitForPerson(
   const committed = ({ pending }: Asked): void => void execution.answered.push(pending.id);
   const spec = { kind: item.kind, name: item.toolName ?? '', hint: hintOf(item.question ?? ''), committed };
   return runStep<Asked>(scope, spec, async (step) => {
-    if (step.unrestartable) throw cannotPause(step.unrestartable, item.toolName ? `approval of ${item.toolName}` : 'an answer');
+    if (step.unrestartable)
+      throw cannotPause(step.unrestartable, item.toolName ? `approval of ${item.toolName}` : 'an answer');
     const pending = await runStep<Pending>(step, { kind: 'pending', name: '' }, () => ({
       id: randomUUID(),
       ...item,
       ...(timeoutMs !== undefined && { expiresAt: execution.clock.now() + timeoutMs }),
     }));
     const answer = execution.run.state.answers?.[pending.id];
-    if (answer !== undefined) return { pending, answer: JSON.parse(execution.mask?.revealJson(answer) ?? answer) as unknown };
+    if (answer !== undefined)
+      return { pending, answer: JSON.parse(execution.mask?.revealJson(answer) ?? answer) as unknown };
     if (step.past && (pending.expiresAt ?? Infinity) <= execution.claimedAt) return { pending };
     parking?.();
     return execution.park(step, pending);
@@ -47,7 +52,7 @@ export function waitForPerson(
 
 /** `run.answer()` checks the JSON Schema. An answer that then breaks a rule of the code is asked for again. */
 export async function ask<T>(scope: Scope, question: string, schema: Schema<T>, timeoutMs?: number): Promise<T> {
-  for (let problem: string | undefined; ; ) {
+  for (let problem: string | undefined; ;) {
     const item = { kind: 'question', question, schema: schema.json, ...(problem && { problem }) } as const;
     const asked = await waitForPerson(scope, item, { timeoutMs });
     if (!('answer' in asked)) throw new AskExpiredError(question);

@@ -33,7 +33,10 @@ export class Bill {
       // A feature that asked several times may have added up the usage itself.
       const total = paid.reduce((sum, response) => sum + tokensIn(response), 0);
       if (total > 0 && tokensIn(kept) >= total) return;
-      paid.splice(paid.findLastIndex(({ usage }) => usage === kept.usage), 1);
+      paid.splice(
+        paid.findLastIndex(({ usage }) => usage === kept.usage),
+        1,
+      );
     }
     for (const response of paid) {
       const { model, usage } = Array.isArray(response.parts) ? withUsage(this.request, response) : response;

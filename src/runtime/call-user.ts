@@ -36,7 +36,11 @@ export function callUser<T>(step: Scope, code: UserCode, body: (ctx: RunContext)
   return writing ? writing.then(() => start(step, code, body)) : start(step, code, body);
 }
 
-function start<T>(step: Scope, { where, timeoutMs }: UserCode, body: (ctx: RunContext) => T | Promise<T>): T | Promise<T> {
+function start<T>(
+  step: Scope,
+  { where, timeoutMs }: UserCode,
+  body: (ctx: RunContext) => T | Promise<T>,
+): T | Promise<T> {
   if (step.stopped) throw step.stopped;
   if (step.execution.halted) return never();
   if (timeoutMs === undefined) return body(step.ctx);

@@ -4,7 +4,13 @@ import type { EventFields, EventType } from './events';
 import { type AnswerPlace, PartialOutput } from './partial-output';
 import type { Scope } from './scope';
 
-const STREAM_EVENTS: readonly EventType[] = ['textDelta', 'reasoningDelta', 'toolCallDelta', 'llmStreamingStarting', 'llmStreamingCompleted'];
+const STREAM_EVENTS: readonly EventType[] = [
+  'textDelta',
+  'reasoningDelta',
+  'toolCallDelta',
+  'llmStreamingStarting',
+  'llmStreamingCompleted',
+];
 
 /** Turns the pieces of one reply into events. */
 export class DeltaStream {
@@ -39,7 +45,8 @@ export class DeltaStream {
     const { text } = delta;
     const partId = this.prefix + delta.index;
     this.seen[delta.type] = true;
-    if (delta.type === 'toolCall') step.emit('toolCallDelta', { partId, text, toolCallId: delta.id, toolName: delta.name });
+    if (delta.type === 'toolCall')
+      step.emit('toolCallDelta', { partId, text, toolCallId: delta.id, toolName: delta.name });
     else if (text) step.emit(delta.type === 'text' ? 'textDelta' : 'reasoningDelta', { partId, text });
     const value = this.output?.push(delta);
     if (value !== undefined) step.emit('partialOutput', { partId, value });
@@ -50,7 +57,13 @@ export class DeltaStream {
     const streamed = { ...this.seen };
     parts.forEach((part, index) => {
       if (part.type === 'toolCall' && !streamed.toolCall) {
-        this.push({ type: 'toolCall', index, id: part.id, name: part.name, text: part.invalid?.text ?? JSON.stringify(part.args) });
+        this.push({
+          type: 'toolCall',
+          index,
+          id: part.id,
+          name: part.name,
+          text: part.invalid?.text ?? JSON.stringify(part.args),
+        });
       } else if ((part.type === 'text' || part.type === 'reasoning') && !streamed[part.type]) {
         this.push({ type: part.type, index, text: part.text });
       }

@@ -3,8 +3,15 @@ import type { Pending } from './pending';
 
 /** An agent was about to take one step more than it may. */
 export class MaxIterationsError extends HeddleError {
-  constructor(agent: string, readonly maxIterations: number, unit: string) {
-    super('MAX_ITERATIONS', `${agent} did not finish within ${maxIterations} ${unit}. Look for a loop, or raise maxIterations in @Agent.`);
+  constructor(
+    agent: string,
+    readonly maxIterations: number,
+    unit: string,
+  ) {
+    super(
+      'MAX_ITERATIONS',
+      `${agent} did not finish within ${maxIterations} ${unit}. Look for a loop, or raise maxIterations in @Agent.`,
+    );
   }
 }
 
@@ -21,8 +28,14 @@ export class InterruptedError extends HeddleError {
 
 /** A tool, node or step ran past its `timeoutMs`. */
 export class TimeoutError extends HeddleError {
-  constructor(readonly where: string, readonly timeoutMs: number) {
-    super('TIMEOUT', `${where} did not finish within ${timeoutMs} ms. It was told to stop, but may still have had its effect.`);
+  constructor(
+    readonly where: string,
+    readonly timeoutMs: number,
+  ) {
+    super(
+      'TIMEOUT',
+      `${where} did not finish within ${timeoutMs} ms. It was told to stop, but may still have had its effect.`,
+    );
   }
 }
 
@@ -40,15 +53,26 @@ export class DivergenceError extends HeddleError {
 
 /** `run()` cannot return, because the run needs a person. */
 export class RunWaitingError extends HeddleError {
-  constructor(readonly runId: string, readonly pending: readonly Pending[]) {
-    const items = pending.map((item) => (item.toolName ? `approval of ${item.toolName}` : JSON.stringify(item.question)));
-    super('RUN_WAITING', `Run ${runId} is waiting for a person: ${items.join(', ')}. Get it with app.findRun(error.runId) and call answer().`);
+  constructor(
+    readonly runId: string,
+    readonly pending: readonly Pending[],
+  ) {
+    const items = pending.map((item) =>
+      item.toolName ? `approval of ${item.toolName}` : JSON.stringify(item.question),
+    );
+    super(
+      'RUN_WAITING',
+      `Run ${runId} is waiting for a person: ${items.join(', ')}. Get it with app.findRun(error.runId) and call answer().`,
+    );
   }
 }
 
 /** The run was cancelled, or its signal was aborted. */
 export class RunCancelledError extends HeddleError {
-  constructor(readonly runId: string, cause?: unknown) {
+  constructor(
+    readonly runId: string,
+    cause?: unknown,
+  ) {
     super('RUN_CANCELLED', `Run ${runId} was cancelled.`, { cause, fatal: true });
   }
 }

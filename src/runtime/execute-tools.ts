@@ -19,8 +19,13 @@ import type { Scope } from './scope';
 const FREE: Turn = { held: false };
 
 /** Runs calls and gives their results in call order. What goes wrong in a call becomes its result. */
-export async function executeTools(scope: Scope, calls: readonly ToolCall[], parallel = scope.frame.agent.parallelTools): Promise<ToolResult[]> {
-  if (!Array.isArray(calls)) throw misuse('executeTools takes the calls of a reply: pass reply.toolCalls, or use the edge onToolCalls().');
+export async function executeTools(
+  scope: Scope,
+  calls: readonly ToolCall[],
+  parallel = scope.frame.agent.parallelTools,
+): Promise<ToolResult[]> {
+  if (!Array.isArray(calls))
+    throw misuse('executeTools takes the calls of a reply: pass reply.toolCalls, or use the edge onToolCalls().');
   if (calls.length === 1) return [await executeTool(scope, calls[0], FREE)];
   if (parallel) return Promise.all(calls.map((call) => executeTool(scope, call, FREE)));
 
@@ -52,7 +57,10 @@ function executeTool(scope: Scope, call: ToolCall, turn: Turn): Promise<ToolResu
       if (turn.held) return step.execution.park(step, true);
       if (!verdict.approved) {
         announce = () => step.emit('toolCallDenied', { ...fields, reason: verdict.reason });
-        return { text: `A person denied this call, so it was not run.${verdict.reason ? ` Reason: ${verdict.reason}` : ''}`, isError: true };
+        return {
+          text: `A person denied this call, so it was not run.${verdict.reason ? ` Reason: ${verdict.reason}` : ''}`,
+          isError: true,
+        };
       }
       // What runs is what the person saw, whatever the code asks for by now.
       if (verdict.args) checked = await checkCall(step.frame.tools, (approved = { ...call, args: verdict.args }));
@@ -92,14 +100,29 @@ function executeTool(scope: Scope, call: ToolCall, turn: Turn): Promise<ToolResu
     step.release();
     step.replay = undefined;
     const text = limitLength(step.execution.mask?.hide(rendered.text) ?? rendered.text, tool?.maxResultLength);
-    const result: ToolResult = { type: 'toolResult', id: call.id, name: call.name, text, isError: rendered.isError ?? false };
+    const result: ToolResult = {
+      type: 'toolResult',
+      id: call.id,
+      name: call.name,
+      text,
+      isError: rendered.isError ?? false,
+    };
     return rendered.media ? { ...result, media: rendered.media } : result;
   });
 }
 
-function invoke(step: Scope, tool: RuntimeTool, call: ToolCall, args: Arguments, fields: EventFields['toolCallStarting']): unknown {
+function invoke(
+  step: Scope,
+  tool: RuntimeTool,
+  call: ToolCall,
+  args: Arguments,
+  fields: EventFields['toolCallStarting'],
+): unknown {
   const executeChanged = async (changed: ToolCall): Promise<unknown> => {
-    if (changed.name !== call.name) throw misuse(`A wrapTool feature turned a call to ${call.name} into one to ${changed.name}. It may change only the arguments.`);
+    if (changed.name !== call.name)
+      throw misuse(
+        `A wrapTool feature turned a call to ${call.name} into one to ${changed.name}. It may change only the arguments.`,
+      );
     const checked = await checkCall(step.frame.tools, changed);
     if (checked.refusal !== undefined) throw new Error(checked.refusal);
     return execute(step, tool, changed, checked.args);
@@ -107,7 +130,9 @@ function invoke(step: Scope, tool: RuntimeTool, call: ToolCall, args: Arguments,
   return callUser(step, tool, (ctx) => {
     step.tool ??= step;
     step.emit('toolCallStarting', fields);
-    return through(step.frame.agent.wrapTool, call, ctx, (next) => (next === call ? execute(step, tool, call, args) : executeChanged(next)));
+    return through(step.frame.agent.wrapTool, call, ctx, (next) =>
+      next === call ? execute(step, tool, call, args) : executeChanged(next),
+    );
   });
 }
 

@@ -102,8 +102,10 @@ export class Execution {
   record(type: EntryType, key: string, name: string, data: string, depth: number): Entry {
     const entry = { type, key, name, data, depth, at: this.clock.now() };
     this.noteResume();
-    if (!this.halted) this.journal.add(this.mask ? { ...entry, name: this.mask.hide(name), data: this.mask.hideJson(data) } : entry);
-    if (data.length > QUOTE_LENGTH && (type === 'reply' || type === 'result') && this.quotable.push(entry) > 32) this.quotable.shift();
+    if (!this.halted)
+      this.journal.add(this.mask ? { ...entry, name: this.mask.hide(name), data: this.mask.hideJson(data) } : entry);
+    if (data.length > QUOTE_LENGTH && (type === 'reply' || type === 'result') && this.quotable.push(entry) > 32)
+      this.quotable.shift();
     return entry;
   }
 
@@ -122,7 +124,15 @@ export class Execution {
 
   emit<Type extends EventType>({ frame: { agent }, key }: Scope, type: Type, fields: EventFields[Type]): void {
     if (this.halted) return;
-    const event = { type, runId: this.run.id, agent: agent.id, step: key, seq: nextSeq(), at: this.clock.now(), ...fields };
+    const event = {
+      type,
+      runId: this.run.id,
+      agent: agent.id,
+      step: key,
+      seq: nextSeq(),
+      at: this.clock.now(),
+      ...fields,
+    };
     let shown = (this.mask ? hideInEvent(event as RunEvent, this.mask) : event) as RunEvent;
     if (agent.features) for (const feature of agent.features) shown = feature.redactEvent?.(shown) ?? shown;
     this.reader?.(shown);

@@ -30,18 +30,25 @@ function hide<T>(value: T, mask: SecretMask, path: Set<unknown>): T {
 }
 
 function hideInFields(value: object, mask: SecretMask, path: Set<unknown>): object {
-  const fields = types.isMap(value) || types.isSet(value) ? [...value].map((item, index) => [index, item]) : Object.entries(value);
+  const fields =
+    types.isMap(value) || types.isSet(value) ? [...value].map((item, index) => [index, item]) : Object.entries(value);
   const hidden = fields.map(([key, field]) => [hide(key, mask, path), hide(field, mask, path)] as [string, unknown]);
-  if (hidden.every(([key, field], index) => key === fields[index][0] && Object.is(field, fields[index][1]))) return value;
+  if (hidden.every(([key, field], index) => key === fields[index][0] && Object.is(field, fields[index][1])))
+    return value;
   const items = hidden.map(([, field]) => field);
   if (types.isMap(value)) return new Map(items as [unknown, unknown][]);
   if (types.isSet(value)) return new Set(items);
-  return Array.isArray(value) ? items : (Object.setPrototypeOf(Object.fromEntries(hidden), Object.getPrototypeOf(value)) as object);
+  return Array.isArray(value)
+    ? items
+    : (Object.setPrototypeOf(Object.fromEntries(hidden), Object.getPrototypeOf(value)) as object);
 }
 
 /** An HTTP client's error drags its request along, headers and sockets included, so only its simple fields are kept. */
 function hideInError(error: Error, mask: SecretMask, path: Set<unknown>): Error {
-  const copy = new Error(mask.hide(error.message), 'cause' in error ? { cause: hide(error.cause, mask, path) } : undefined);
+  const copy = new Error(
+    mask.hide(error.message),
+    'cause' in error ? { cause: hide(error.cause, mask, path) } : undefined,
+  );
   Object.setPrototypeOf(copy, Object.getPrototypeOf(error));
   copy.stack = error.stack && mask.hide(error.stack);
   const simple = Object.entries(error).filter(([, field]) => typeof field !== 'object');

@@ -51,5 +51,8 @@ export class Listeners {
 
 function warn(event: RunEvent, thrown: unknown): void {
   const error = toError(thrown);
-  process.emitWarning(`A listener for ${event.type} threw: ${error.message}`, { type: 'HeddleWarning', detail: error.stack });
+  process.emitWarning(`A listener for ${event.type} threw: ${error.message}`, {
+    type: 'HeddleWarning',
+    detail: error.stack,
+  });
 }

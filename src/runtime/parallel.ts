@@ -30,7 +30,13 @@ export function runBranches<T>(
   { concurrency = Infinity, keep, format }: BranchOptions<T[]> = {},
 ): Promise<T[]> {
   if (!(concurrency >= 1)) throw misuse(`The concurrency of parallel branches must be 1 or more, not ${concurrency}.`);
-  const spec = { kind: 'parallel', name: '', ordered: true, stoppable: true, format: format as StepFormat<T[]> | undefined };
+  const spec = {
+    kind: 'parallel',
+    name: '',
+    ordered: true,
+    stoppable: true,
+    format: format as StepFormat<T[]> | undefined,
+  };
   return runStep(scope, spec, async (step) => {
     const results = new Array<T>(branches.length);
     const frames = new Array<Pick<Frame, 'storage'> & Partial<Frame>>(branches.length);
@@ -41,10 +47,20 @@ export function runBranches<T>(
     const work = async (): Promise<void> => {
       while (next < branches.length && !failed) {
         const index = next++;
-        const frame = { ...step.frame, history: history.fork(history.depth, { withOpenTurn: true }), storage: storage.fork() };
+        const frame = {
+          ...step.frame,
+          history: history.fork(history.depth, { withOpenTurn: true }),
+          storage: storage.fork(),
+        };
         frames[index] = keep ? frame : { storage: frame.storage };
         try {
-          const branch = { kind: 'branch', name: String(index), frame, stoppable: true, format: format as StepFormat<T> | undefined };
+          const branch = {
+            kind: 'branch',
+            name: String(index),
+            frame,
+            stoppable: true,
+            format: format as StepFormat<T> | undefined,
+          };
           results[index] = await runStep(step, branch, branches[index]);
         } catch (error) {
           failed = true;
@@ -55,7 +71,8 @@ export function runBranches<T>(
     await Promise.all(Array.from({ length: Math.min(concurrency, branches.length) }, work));
 
     const index = keep && (await keep(results, step));
-    if (keep && !frames[index!]) throw misuse(`"keep" must give the index of one of the ${branches.length} branches, not ${index}.`);
+    if (keep && !frames[index!])
+      throw misuse(`"keep" must give the index of one of the ${branches.length} branches, not ${index}.`);
     for (const frame of keep ? [frames[index!]] : frames) {
       for (const key of frame.storage.written) step.change('set', key, frame.storage.get(key)!);
       if (frame.history) adopt(step, frame.history, history.settled.length);
@@ -65,9 +82,17 @@ export function runBranches<T>(
 }
 
 /** `ctx.parallel`: a branch is part of the body that made it, so it may start again exactly when that body may. */
-export function parallel<T>(scope: Scope, branches: readonly ((ctx: RunContext) => T | Promise<T>)[], options?: ParallelOptions<T[]>): Promise<T[]> {
+export function parallel<T>(
+  scope: Scope,
+  branches: readonly ((ctx: RunContext) => T | Promise<T>)[],
+  options?: ParallelOptions<T[]>,
+): Promise<T[]> {
   const code = { where: 'a parallel branch', idempotent: true };
-  return runBranches(scope, branches.map((body) => (branch: Scope) => callUser(branch, code, body)), options);
+  return runBranches(
+    scope,
+    branches.map((body) => (branch: Scope) => callUser(branch, code, body)),
+    options,
+  );
 }
 
 /** Carries a branch's history over: only what it added, unless it rewrote the past. */

@@ -41,13 +41,17 @@ export function toMessages(input: RequestInput): readonly Message[] {
   if (typeof input === 'string') return [userMessage(input)];
   const messages: readonly Message[] = Array.isArray(input) ? input : [input];
   if (messages.every((message) => Array.isArray(message?.parts))) return messages;
-  throw misuse('A model request takes a string or messages. Write other values as text, or build a message with userMessage().');
+  throw misuse(
+    'A model request takes a string or messages. Write other values as text, or build a message with userMessage().',
+  );
 }
 
 export function modelFor({ execution, frame }: Scope, options: RequestOptions): Model {
   const model = options.model === undefined ? frame.model : execution.environment.model(options.model);
   if (model) return model;
-  throw misuse(`${frame.agent.id} made a model request but has no model. Pass one to Heddle.create or to @Agent, or in a test call overrideModel.`);
+  throw misuse(
+    `${frame.agent.id} made a model request but has no model. Pass one to Heddle.create or to @Agent, or in a test call overrideModel.`,
+  );
 }
 
 /** One request. Its input and its reply enter the history together, so a request that fails leaves no trace. */
@@ -68,7 +72,12 @@ export async function requestModel(scope: Scope, input: RequestInput, options: I
 }
 
 /** Compression happens inside the request's step, so a request that has ended never has to decide on it again. */
-async function exchangeWithinContext(model: Model, step: Scope, messages: readonly Message[], options: InnerOptions): Promise<Exchange> {
+async function exchangeWithinContext(
+  model: Model,
+  step: Scope,
+  messages: readonly Message[],
+  options: InnerOptions,
+): Promise<Exchange> {
   if (options.history === 'none') return exchangeWith(model, step, messages, options);
   const { tools, params } = step.frame;
   const aside = options.history === 'read';
@@ -85,7 +94,12 @@ async function exchangeWithinContext(model: Model, step: Scope, messages: readon
   }
 }
 
-async function exchangeWith(model: Model, step: Scope, input: readonly Message[], options: InnerOptions): Promise<Exchange> {
+async function exchangeWith(
+  model: Model,
+  step: Scope,
+  input: readonly Message[],
+  options: InnerOptions,
+): Promise<Exchange> {
   const { execution, frame } = step;
   const deltas = options.history ? undefined : DeltaStream.open(step, idsOf(model), options.answer);
   // The steps that features took in an earlier attempt were about a reply that is lost.
@@ -93,12 +107,14 @@ async function exchangeWith(model: Model, step: Scope, input: readonly Message[]
   step.replay = undefined;
   const request = buildRequest(model, step, input, options, deltas);
   // Behind a prototype, so that logging the event does not write out the whole conversation.
-  if (step.wants('llmCallStarting')) step.emit('llmCallStarting', { ...idsOf(model), input, request: Object.create(request) });
+  if (step.wants('llmCallStarting'))
+    step.emit('llmCallStarting', { ...idsOf(model), input, request: Object.create(request) });
   const bill = new Bill(request);
   try {
     deltas?.start();
     const response = await through(frame.agent.wrapModel, request, step.ctx, bill.send);
-    if (!Array.isArray(response?.parts)) throw new ModelError('badResponse', `${model.provider}/${model.id} returned no parts.`);
+    if (!Array.isArray(response?.parts))
+      throw new ModelError('badResponse', `${model.provider}/${model.id} returned no parts.`);
     for (const work of request.whenAccepted) await work();
     const parts = withDistinctIds(response.parts, step.key);
     deltas?.complete(parts);
@@ -124,19 +140,37 @@ async function exchangeWith(model: Model, step: Scope, input: readonly Message[]
 function newsIn(messages: readonly Message[], { history, execution }: Scope): readonly Message[] {
   const news: Message[] = [];
   for (const { role, parts, at } of messages) {
-    const fresh = role === 'tool' ? parts.filter((part) => part.type !== 'toolResult' || !history.hasResult(part)) : parts;
+    const fresh =
+      role === 'tool' ? parts.filter((part) => part.type !== 'toolResult' || !history.hasResult(part)) : parts;
     if (fresh.length > 0) news.push({ role, parts: fresh, at: at ?? execution.clock.now() });
   }
   return news;
 }
 
-function buildRequest(model: Model, step: Scope, input: readonly Message[], options: InnerOptions, deltas?: DeltaStream): ModelCall {
+function buildRequest(
+  model: Model,
+  step: Scope,
+  input: readonly Message[],
+  options: InnerOptions,
+  deltas?: DeltaStream,
+): ModelCall {
   const { frame } = step;
-  const { history: mode, model: _, tools = mode ? NO_TOOLS : frame.tools.specs, toolChoice, answer, ...params } = options;
+  const {
+    history: mode,
+    model: _,
+    tools = mode ? NO_TOOLS : frame.tools.specs,
+    toolChoice,
+    answer,
+    ...params
+  } = options;
   const { mask } = step.execution;
   const forced = typeof toolChoice === 'object' ? toolChoice.name : undefined;
-  if (forced === undefined ? toolChoice === 'required' && tools.length === 0 : !tools.some(({ name }) => name === forced)) {
-    throw misuse(`${frame.agent.id} asked the model to call ${forced ?? 'a tool'}, which it cannot. ${frame.tools.describe()} Add it to "tools".`);
+  if (
+    forced === undefined ? toolChoice === 'required' && tools.length === 0 : !tools.some(({ name }) => name === forced)
+  ) {
+    throw misuse(
+      `${frame.agent.id} asked the model to call ${forced ?? 'a tool'}, which it cannot. ${frame.tools.describe()} Add it to "tools".`,
+    );
   }
 
   const { history, signal } = step;

@@ -37,7 +37,8 @@ export function runAgent(parent: Scope, frame: Frame, input: unknown): Promise<u
       const result = await through(agent.wrapAgent, input, step.ctx, async (given) => {
         if (!step.past) step.emit('strategyStarting', { strategy: strategy.name });
         let output = await strategy.run(given, step);
-        if (agent.output && !strategy.shapesOutput) output = await conform(agent.output, output, `The output of ${agent.id}`);
+        if (agent.output && !strategy.shapesOutput)
+          output = await conform(agent.output, output, `The output of ${agent.id}`);
         completed = { output };
         return output;
       });
@@ -52,7 +53,12 @@ export function runAgent(parent: Scope, frame: Frame, input: unknown): Promise<u
 }
 
 /** Runs another agent inside this run, so that its approvals, usage and cancellation are the run's. */
-export function runSubAgent(scope: Scope, callee: AgentDefinition, input: unknown, history?: 'shared'): Promise<unknown> {
+export function runSubAgent(
+  scope: Scope,
+  callee: AgentDefinition,
+  input: unknown,
+  history?: 'shared',
+): Promise<unknown> {
   const agent = inherit(scope.frame.agent, callee);
   const frame = history
     ? frameFor(agent, scope.history, scope.frame.storage, scope.frame.quiet)

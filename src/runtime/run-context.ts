@@ -21,7 +21,9 @@ import { RunStorage } from './run-storage';
 import type { Scope } from './scope';
 
 type Branch = (ctx: RunContext) => unknown;
-type Results<Branches extends readonly Branch[]> = { -readonly [Index in keyof Branches]: Awaited<ReturnType<Branches[Index]>> };
+type Results<Branches extends readonly Branch[]> = {
+  -readonly [Index in keyof Branches]: Awaited<ReturnType<Branches[Index]>>;
+};
 
 export interface StepOptions {
   /** It is safe to start the step again if the process dies inside it. */
@@ -108,7 +110,11 @@ export class RunContext {
   }
 
   /** Asks for a value that fits a DTO class or a Standard Schema, and has the model repair one that does not. */
-  requestStructured<Source extends SchemaSource>(input: RequestInput, schema: Source, options?: StructuredOptions): Promise<Described<Source>> {
+  requestStructured<Source extends SchemaSource>(
+    input: RequestInput,
+    schema: Source,
+    options?: StructuredOptions,
+  ): Promise<Described<Source>> {
     return started(() => requestStructured(this.here, input, compileSchema(schema), options));
   }
 
@@ -127,23 +133,44 @@ export class RunContext {
     const code = { where: `The step "${name}" of ${this.agent}`, ...options };
     // Outside the strategy, which is where `wrapAgent` runs, nothing counts towards `maxIterations`.
     const kind = this.here.meter ? 'feature' : 'step';
-    const spec = { kind, name: this.scope.execution.mask?.hide(name) ?? name, ordered: true, stoppable: true, irrevocable: !options?.idempotent };
+    const spec = {
+      kind,
+      name: this.scope.execution.mask?.hide(name) ?? name,
+      ordered: true,
+      stoppable: true,
+      irrevocable: !options?.idempotent,
+    };
     return handled(runStep(this.here, spec, (step) => callUser(step, code, owningItsCalls(this.scope, body))));
   }
 
   /** Runs branches at once, each with its own `ctx` on a fork of the history. The first to fail stops the others. */
-  parallel<const Branches extends readonly Branch[]>(branches: Branches, options?: ParallelOptions<Results<Branches>>): Promise<Results<Branches>> {
+  parallel<const Branches extends readonly Branch[]>(
+    branches: Branches,
+    options?: ParallelOptions<Results<Branches>>,
+  ): Promise<Results<Branches>> {
     const bodies = () => branches.map((body) => owningItsCalls(this.scope, body));
-    return started(() => parallel(this.here, bodies(), options as ParallelOptions<unknown[]>)) as Promise<Results<Branches>>;
+    return started(() => parallel(this.here, bodies(), options as ParallelOptions<unknown[]>)) as Promise<
+      Results<Branches>
+    >;
   }
 
   /** Waits for a person's answer, for days if need be and with no process alive. The answer is text unless a schema is given. */
-  ask<Source extends SchemaSource = StringConstructor>(question: string, schema?: Source, options?: { readonly timeoutMs?: number }): Promise<Described<Source>> {
-    return started(() => ask(this.here, question, compileSchema(schema ?? String), options?.timeoutMs)) as Promise<Described<Source>>;
+  ask<Source extends SchemaSource = StringConstructor>(
+    question: string,
+    schema?: Source,
+    options?: { readonly timeoutMs?: number },
+  ): Promise<Described<Source>> {
+    return started(() => ask(this.here, question, compileSchema(schema ?? String), options?.timeoutMs)) as Promise<
+      Described<Source>
+    >;
   }
 
   /** Runs another agent as part of this run: on a history of its own, or with `'shared'` on this conversation. */
-  runAgent<Agent extends object>(type: Class<Agent>, input: InputOf<Agent>, options?: { readonly history?: 'shared' }): Promise<OutputOf<Agent>> {
+  runAgent<Agent extends object>(
+    type: Class<Agent>,
+    input: InputOf<Agent>,
+    options?: { readonly history?: 'shared' },
+  ): Promise<OutputOf<Agent>> {
     return started(async () => {
       const agent = this.scope.execution.environment.agent(type);
       const given = agent.input ? await conform(agent.input, input, `The input for ${agent.id}`) : input;

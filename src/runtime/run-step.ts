@@ -52,7 +52,12 @@ export async function runStep<T>(parent: Scope, spec: StepSpec<T>, body: (step: 
   const name = `${spec.kind}:${spec.name}`;
   const past = parent.replay?.claim(name, spec.hint ?? '');
   // Nothing runs live until the code has shown that it fits the journal up to here.
-  const wait = past?.end || !parent.replaying ? undefined : past ? parent.replay!.beforeRestart(past) : parent.replay!.afterJournal(name);
+  const wait =
+    past?.end || !parent.replaying
+      ? undefined
+      : past
+        ? parent.replay!.beforeRestart(past)
+        : parent.replay!.afterJournal(name);
   if (wait) {
     await wait;
     if (parent.stopped) throw parent.stopped;
@@ -85,7 +90,8 @@ export async function runStep<T>(parent: Scope, spec: StepSpec<T>, body: (step: 
   let commit = true;
   try {
     if (!failure && spec.format) commit = spec.format.write(value, step);
-    else if (!failure) step.record('done', '', execution.codec.encode(value, `the result of ${spec.name || spec.kind}`));
+    else if (!failure)
+      step.record('done', '', execution.codec.encode(value, `the result of ${spec.name || spec.kind}`));
   } catch (error) {
     failure = toError(error);
   }
@@ -111,15 +117,25 @@ export function never(): Promise<never> {
 /** Makes a step's body meet what the journal holds of it. */
 export function resume(step: Scope, past: Past): void {
   step.past = past;
-  step.nextChild = past.children.reduce((next, { key }) => Math.max(next, Number(key.slice(key.lastIndexOf('.') + 1)) + 1), 0);
+  step.nextChild = past.children.reduce(
+    (next, { key }) => Math.max(next, Number(key.slice(key.lastIndexOf('.') + 1)) + 1),
+    0,
+  );
   if (past.children.length + past.changes.length === 0) return;
-  const stalled = (expected: Past, wanted?: string): void => void diverge(step, expected, wanted ? describe(wanted) : 'another step');
+  const stalled = (expected: Past, wanted?: string): void =>
+    void diverge(step, expected, wanted ? describe(wanted) : 'another step');
   step.replay = new Replay(past, stalled, () => step.userCode);
 }
 
-function open(parent: Scope, spec: Pick<StepSpec<unknown>, 'kind' | 'frame' | 'stoppable'>, past: Past | undefined): Scope {
+function open(
+  parent: Scope,
+  spec: Pick<StepSpec<unknown>, 'kind' | 'frame' | 'stoppable'>,
+  past: Past | undefined,
+): Scope {
   if (parent.key.length > MAX_DEPTH && parent.key.split('.').length > MAX_DEPTH) {
-    throw misuse(`${parent.frame.agent.id} nests steps more than ${MAX_DEPTH} deep. Look for an agent or subgraph that calls itself.`);
+    throw misuse(
+      `${parent.frame.agent.id} nests steps more than ${MAX_DEPTH} deep. Look for an agent or subgraph that calls itself.`,
+    );
   }
   const key = past?.key ?? (parent.key ? `${parent.key}.${parent.nextChild++}` : String(parent.nextChild++));
   const step = new Scope(parent.execution, parent, key, spec.frame ?? parent.frame);
@@ -143,7 +159,8 @@ async function replayEnded<T>(step: Scope, past: Past, spec: StepSpec<T>): Promi
 
 function countIteration({ frame: { agent, iterations }, uncounted }: Scope, kind: string): void {
   if (kind !== agent.strategy.counts || uncounted) return;
-  if (iterations.count >= agent.maxIterations) throw new MaxIterationsError(agent.id, agent.maxIterations, UNITS[agent.strategy.counts]);
+  if (iterations.count >= agent.maxIterations)
+    throw new MaxIterationsError(agent.id, agent.maxIterations, UNITS[agent.strategy.counts]);
   iterations.count++;
 }
 
@@ -172,5 +189,7 @@ let endedError: Error | undefined;
 
 /** One shared error, because making one for each step would cost more than the step. */
 function ended(): Error {
-  return (endedError ??= misuse('This ctx belongs to a step that has ended. Await all work that uses ctx before returning.'));
+  return (endedError ??= misuse(
+    'This ctx belongs to a step that has ended. Await all work that uses ctx before returning.',
+  ));
 }

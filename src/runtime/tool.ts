@@ -28,6 +28,11 @@ export function tool<Source extends SchemaSource = never, Result = unknown>(
 ): RuntimeTool {
   const { name, description = '', parameters = NO_PARAMETERS, schema: source, ...settings } = init;
   const schema = (source ? compileSchema(source) : fromJsonSchema(parameters)) as Schema<Arguments>;
-  const spec = { name, description, parameters: schema.json, ...(init.parameters && !source && { verbatim: true as const }) };
+  const spec = {
+    name,
+    description,
+    parameters: schema.json,
+    ...(init.parameters && !source && { verbatim: true as const }),
+  };
   return { ...(settings as Pick<RuntimeTool, 'execute'>), spec, schema, where: `The tool ${name}` };
 }

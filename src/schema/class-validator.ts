@@ -40,7 +40,8 @@ interface Storage {
 function storage(): Storage | undefined {
   const found = (globalThis as { classValidatorMetadataStorage?: Storage }).classValidatorMetadataStorage;
   if (!Array.isArray(found?.validationMetadatas)) return found;
-  const message = 'Heddle cannot read the rules of a class-validator before 0.14. Run: npm install class-validator@0.15';
+  const message =
+    'Heddle cannot read the rules of a class-validator before 0.14. Run: npm install class-validator@0.15';
   throw new HeddleError('MISSING_PACKAGE', message, { fatal: true });
 }
 
@@ -49,7 +50,9 @@ export function validationsOf(type: Class): Validation[] {
   const all = storage();
   if (!all) return [];
   // The library looks for ancestors among every decorated class, which is quadratic over a startup. Show it only these.
-  const related = lineageOf(type).reverse().map((link) => [link, all.validationMetadatas.get(link) ?? []] as const);
+  const related = lineageOf(type)
+    .reverse()
+    .map((link) => [link, all.validationMetadatas.get(link) ?? []] as const);
   const view = Object.create(all, { validationMetadatas: { value: new Map(related) } }) as Storage;
   return view.getTargetValidationMetadatas(type, undefined, false, false);
 }

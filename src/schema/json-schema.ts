@@ -8,8 +8,12 @@ import { formatPath, isObject, own, type Fields } from './values';
 
 /** Keywords whose error only says that a part failed; the part's own error follows. */
 const SUMMARIES = new Set(
-  ['properties', 'patternProperties', 'additionalProperties', 'unevaluatedProperties', 'items', 'prefixItems']
-    .concat(['additionalItems', 'unevaluatedItems', 'allOf', '$ref']),
+  ['properties', 'patternProperties', 'additionalProperties', 'unevaluatedProperties', 'items', 'prefixItems'].concat([
+    'additionalItems',
+    'unevaluatedItems',
+    'allOf',
+    '$ref',
+  ]),
 );
 
 /** Recursive unions can take time exponential in the depth of a value, so the references followed are counted. */

@@ -5,7 +5,11 @@ export function underField(field: string, inner: JsonSchema): JsonSchema {
   const text = JSON.stringify(inner);
   // A schema that refers to its own root needs a name once it is no longer the root.
   const recursive = text.includes('"$ref":"#"');
-  const { $defs, $schema: _, ...body } = JSON.parse(text.replaceAll('"$ref":"#"', '"$ref":"#/$defs/Root"')) as JsonSchema;
+  const {
+    $defs,
+    $schema: _,
+    ...body
+  } = JSON.parse(text.replaceAll('"$ref":"#"', '"$ref":"#/$defs/Root"')) as JsonSchema;
   const definitions = recursive ? { ...($defs as object), Root: body } : $defs;
   return {
     type: 'object',

@@ -110,7 +110,10 @@ function positional(type: Class, member: string, signature: Signature, options: 
       const field: Field = { key: name, name, shape, presence, conditions: [], rules: [], transforms: [] };
       plan.fields.push({ ...field, description: description?.text, default: parameter?.literal });
     } else if (!naming) {
-      report({ what: `${label} is destructured, so it has no name.`, fix: 'Name it, or use @Tool({ parameterNames }).' });
+      report({
+        what: `${label} is destructured, so it has no name.`,
+        fix: 'Name it, or use @Tool({ parameterNames }).',
+      });
     }
   }
   return {

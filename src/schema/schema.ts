@@ -8,13 +8,17 @@ export type JsonSchema = { readonly [keyword: string]: unknown };
 export type SchemaSource<T = unknown> = StandardSchemaV1<unknown, T> | Class<T>;
 
 /** The type of value that a `SchemaSource` describes. */
-export type Described<Source> =
-  Source extends StandardSchemaV1 ? StandardSchemaV1.InferOutput<Source>
-  : Source extends StringConstructor ? string
-  : Source extends NumberConstructor ? number
-  : Source extends BooleanConstructor ? boolean
-  : Source extends Class<infer T> ? T
-  : never;
+export type Described<Source> = Source extends StandardSchemaV1
+  ? StandardSchemaV1.InferOutput<Source>
+  : Source extends StringConstructor
+    ? string
+    : Source extends NumberConstructor
+      ? number
+      : Source extends BooleanConstructor
+        ? boolean
+        : Source extends Class<infer T>
+          ? T
+          : never;
 
 /** One broken rule. `path` reads like `items[0].cents`, and is empty for the value itself. */
 export interface Issue {

@@ -38,7 +38,10 @@ export async function toolLoop(scope: Scope, input: RequestInput): Promise<Reply
 
 /** Text and messages as they are, and any other input as JSON. */
 export function toRequestInput(input: unknown): RequestInput {
-  if (input === undefined) throw misuse('The input is undefined, so there is nothing to ask the model. Give the agent text, messages or data.');
+  if (input === undefined)
+    throw misuse(
+      'The input is undefined, so there is nothing to ask the model. Give the agent text, messages or data.',
+    );
   const items: unknown[] = Array.isArray(input) ? input : [input];
   return items.every(isMessage) ? (input as RequestInput) : toText(input);
 }
@@ -52,7 +55,10 @@ function isMessage(item: unknown): boolean {
 /** The text of a last reply. One that is empty because it was cut off or refused is a failure, not an answer. */
 export function finalText({ text, finishReason, model }: Reply): string {
   if (text === '' && finishReason === 'length') {
-    throw new ModelError('badRequest', `${model} reached its token limit before it wrote any text. Raise maxTokens: reasoning counts against it.`);
+    throw new ModelError(
+      'badRequest',
+      `${model} reached its token limit before it wrote any text. Raise maxTokens: reasoning counts against it.`,
+    );
   }
   if (text === '' && finishReason === 'refusal') throw new ModelError('badRequest', `${model} refused to answer.`);
   return text;

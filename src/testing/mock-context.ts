@@ -43,11 +43,30 @@ export function mockContext(options: MockContextOptions = {}): RunContext & { re
   const agent = standIn(model, options.tools ?? []);
   agent.listeners.add('*', (event) => events.push(event));
 
-  const run: RunRecord = { id: 'test-run', sessionId: 'test-session', agent: agent.id, user, status: 'running', createdAt: 0, updatedAt: 0, state: { input: '' } };
-  const environment = { clock: new Clock(), codec: new Codec(options.classes), model: () => model, agent: () => lacking('run another agent') };
+  const run: RunRecord = {
+    id: 'test-run',
+    sessionId: 'test-session',
+    agent: agent.id,
+    user,
+    status: 'running',
+    createdAt: 0,
+    updatedAt: 0,
+    state: { input: '' },
+  };
+  const environment = {
+    clock: new Clock(),
+    codec: new Codec(options.classes),
+    model: () => model,
+    agent: () => lacking('run another agent'),
+  };
   const execution = new Execution(environment, { run, takenOver: false, append() {}, update: async () => run }, 0);
   if (options.secrets) execution.useSecrets(options.secrets);
-  const scope = (execution.root = new Scope(execution, undefined, '0', frameFor(agent, new History(0), new Storage(0), false)));
+  const scope = (execution.root = new Scope(
+    execution,
+    undefined,
+    '0',
+    frameFor(agent, new History(0), new Storage(0), false),
+  ));
   if (signal?.aborted) scope.stop(signal.reason);
   signal?.addEventListener('abort', () => scope.stop(signal.reason), { once: true });
 
@@ -56,14 +75,18 @@ export function mockContext(options: MockContextOptions = {}): RunContext & { re
   for (const [key, value] of Object.entries(options.storage ?? {})) ctx.storage.set(key, value);
   const answers = [...(options.answers ?? [])];
   const ask = async (question: string, schema: SchemaSource = String): Promise<unknown> =>
-    answers.length > 0 ? conform(compileSchema(schema), answers.shift(), 'The answer') : lacking(`answer ${JSON.stringify(question)} without more "answers"`);
+    answers.length > 0
+      ? conform(compileSchema(schema), answers.shift(), 'The answer')
+      : lacking(`answer ${JSON.stringify(question)} without more "answers"`);
   return Object.assign(ctx, { events, ask });
 }
 
 function standIn(model: Model, hosts: readonly object[]): AgentDefinition {
   const tools = hosts.flatMap((host): RuntimeTool[] => {
     const type = host.constructor as Class;
-    return 'spec' in host ? [host as RuntimeTool] : toolMembersOf(type).map(([member, options]) => methodTool(type, member, options, host));
+    return 'spec' in host
+      ? [host as RuntimeTool]
+      : toolMembersOf(type).map(([member, options]) => methodTool(type, member, options, host));
   });
   return {
     id: 'TestAgent',

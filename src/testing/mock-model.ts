@@ -69,28 +69,48 @@ export class MockModel implements Model {
 
   async generate(sent: ModelRequest): Promise<ModelResponse> {
     const request = view(sent);
-    if (this.#record) this.requests.push({ ...sent, onDelta: undefined, model: undefined, whenAccepted: undefined, lastText: request.lastText } as MockRequest);
+    if (this.#record)
+      this.requests.push({
+        ...sent,
+        onDelta: undefined,
+        model: undefined,
+        whenAccepted: undefined,
+        lastText: request.lastText,
+      } as MockRequest);
     const source = this.#rules.find(([condition]) => holds(condition, request))?.[1] ?? this.#next(request);
     const reply = typeof source === 'function' ? await source(request) : source;
-    if (typeof reply !== 'string' && (!reply || 'message' in reply)) throw reply ?? noReply('The mock model\'s function returned nothing', request);
+    if (typeof reply !== 'string' && (!reply || 'message' in reply))
+      throw reply ?? noReply("The mock model's function returned nothing", request);
 
-    const { json, text = JSON.stringify(json), reasoning, toolCalls = [], usage, finishReason }: Exclude<MockReply, string | Error> =
-      typeof reply === 'string' ? { text: reply } : reply;
+    const {
+      json,
+      text = JSON.stringify(json),
+      reasoning,
+      toolCalls = [],
+      usage,
+      finishReason,
+    }: Exclude<MockReply, string | Error> = typeof reply === 'string' ? { text: reply } : reply;
     const parts: Part[] = [];
     if (reasoning) parts.push({ type: 'reasoning', text: reasoning });
     if (text) {
       if (sent.onDelta && reasoning) sent.onDelta({ type: 'reasoning', index: 0, text: reasoning });
-      if (sent.onDelta) for (const [word] of text.matchAll(/\s*\S+|\s+/g)) sent.onDelta({ type: 'text', index: parts.length, text: word });
+      if (sent.onDelta)
+        for (const [word] of text.matchAll(/\s*\S+|\s+/g))
+          sent.onDelta({ type: 'text', index: parts.length, text: word });
       parts.push({ type: 'text', text });
     }
-    for (const { name, args = {}, id = `call_${++this.#calls}` } of toolCalls) parts.push({ type: 'toolCall', id, name, ...parseArguments(args) });
+    for (const { name, args = {}, id = `call_${++this.#calls}` } of toolCalls)
+      parts.push({ type: 'toolCall', id, name, ...parseArguments(args) });
     return { parts, usage, finishReason };
   }
 
   #next(request: MockRequest): MockReply | Responder {
     if (typeof this.#replies === 'function') return this.#replies;
     if (this.#played < this.#replies.length) return this.#replies[this.#played++];
-    throw noReply(`The mock model's script of ${this.#replies.length} replies is exhausted, and no rule matches`, request);
+    throw noReply(
+      `The mock model's script of ${this.#replies.length} replies is exhausted, and no rule matches`,
+      request,
+    );
   }
 }
 
@@ -118,11 +138,15 @@ function holds(condition: Condition, request: MockRequest): boolean {
   return typeof condition === 'string' ? request.lastText.includes(condition) : request.lastText.search(condition) >= 0;
 }
 
-function parseArguments(args: object | string): { args: Record<string, unknown>; invalid?: { reason: 'malformed'; text: string } } {
+function parseArguments(args: object | string): {
+  args: Record<string, unknown>;
+  invalid?: { reason: 'malformed'; text: string };
+} {
   const text = typeof args === 'string' ? args : JSON.stringify(args);
   try {
     const parsed: unknown = JSON.parse(text);
-    if (typeof parsed === 'object' && parsed !== null && !Array.isArray(parsed)) return { args: parsed as Record<string, unknown> };
+    if (typeof parsed === 'object' && parsed !== null && !Array.isArray(parsed))
+      return { args: parsed as Record<string, unknown> };
   } catch {
     // Reported below, as a provider's adapter would.
   }
@@ -131,8 +155,12 @@ function parseArguments(args: object | string): { args: Record<string, unknown>;
 
 function noReply(why: string, request: MockRequest): HeddleError {
   const line = (message: Message): string => {
-    const calls = message.parts.flatMap((part) => (part.type === 'toolCall' ? [` ${part.name}(${JSON.stringify(part.args)})`] : []));
+    const calls = message.parts.flatMap((part) =>
+      part.type === 'toolCall' ? [` ${part.name}(${JSON.stringify(part.args)})`] : [],
+    );
     return `  ${message.role}: ${textOf(message)}${calls.join('')}`;
   };
-  return new HeddleError('MOCK_EXHAUSTED', `${why}. The request was:\n${request.messages.map(line).join('\n')}`, { fatal: true });
+  return new HeddleError('MOCK_EXHAUSTED', `${why}. The request was:\n${request.messages.map(line).join('\n')}`, {
+    fatal: true,
+  });
 }

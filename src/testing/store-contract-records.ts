@@ -113,7 +113,10 @@ export const RECORD_CHECKS: Record<string, Check> = {
   },
 
   async 'makes the conversation of finished runs only, without forks or storage'(kit) {
-    await kit.complete([[entry('a'), entry('fork', { depth: 1 })], [entry('set', { type: 'set' }), entry('b')]]);
+    await kit.complete([
+      [entry('a'), entry('fork', { depth: 1 })],
+      [entry('set', { type: 'set' }), entry('b')],
+    ]);
     await kit.complete([[entry('failed')]], 'failed');
     await kit.complete([[entry('step', { type: 'done', depth: -1 })], [entry('c', { type: 'reply' })]]);
     await kit.complete([[entry('waiting')]], 'waiting');

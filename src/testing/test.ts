@@ -22,7 +22,8 @@ export const NO_MODEL: Model = {
   provider: 'mock',
   id: 'none',
   generate() {
-    const message = 'A test asked a model, but has none. Call .overrideModel(mockModel([...])), or .useRealModels() to reach a real one.';
+    const message =
+      'A test asked a model, but has none. Call .overrideModel(mockModel([...])), or .useRealModels() to reach a real one.';
     return Promise.reject(new HeddleError('NO_TEST_MODEL', message, { fatal: true }));
   },
 };
@@ -89,7 +90,8 @@ export class TestingModuleBuilder {
       toolOverrides: this.#tools,
       listener: (event) => events.push(event),
     });
-    const eventsOf = <Type extends EventType>(type: Type) => events.filter((event) => event.type === type) as unknown as EventOf<Type>[];
+    const eventsOf = <Type extends EventType>(type: Type) =>
+      events.filter((event) => event.type === type) as unknown as EventOf<Type>[];
     return Object.assign(app, { events, eventsOf });
   }
 }

@@ -8,15 +8,22 @@ export type Checked<Context> =
   | { readonly tool: ToolDefinition<Context>; readonly args: Arguments; readonly refusal?: undefined }
   | { readonly refusal: string };
 
-export function checkCall<Context>(tools: ToolRegistry<Context>, call: ToolCall): Checked<Context> | Promise<Checked<Context>> {
+export function checkCall<Context>(
+  tools: ToolRegistry<Context>,
+  call: ToolCall,
+): Checked<Context> | Promise<Checked<Context>> {
   const tool = tools.get(call.name);
   if (!tool) return { refusal: `There is no tool named ${JSON.stringify(call.name)}. ${tools.describe()}` };
   if (call.invalid?.reason === 'truncated') {
-    return { refusal: `The arguments for ${call.name} were cut off at the token limit, so it was not run. Call it with shorter ones.` };
+    return {
+      refusal: `The arguments for ${call.name} were cut off at the token limit, so it was not run. Call it with shorter ones.`,
+    };
   }
   if (call.invalid) {
     const sent = call.invalid.text.slice(0, 200);
-    return { refusal: `The arguments for ${call.name} are not a valid JSON object, so it was not run. They began: ${sent}` };
+    return {
+      refusal: `The arguments for ${call.name} are not a valid JSON object, so it was not run. They began: ${sent}`,
+    };
   }
 
   const conclude = (parsed: Parsed<Arguments>): Checked<Context> =>

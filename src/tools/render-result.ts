@@ -17,7 +17,13 @@ export function renderResult(value: unknown): Rendered {
   try {
     if (isMedia(value)) return { text: '', media: [value] };
     if (!Array.isArray(value) || !value.some(isMedia)) return { text: toText(value) };
-    return { text: value.filter((item) => !isMedia(item)).map(toText).join('\n'), media: value.filter(isMedia) };
+    return {
+      text: value
+        .filter((item) => !isMedia(item))
+        .map(toText)
+        .join('\n'),
+      media: value.filter(isMedia),
+    };
   } catch (error) {
     return { text: `The tool ran, but its result cannot be written as JSON: ${toError(error).message}`, isError: true };
   }
@@ -40,7 +46,8 @@ export function toText(value: unknown): string {
 export function toJson(_key: string, value: unknown): unknown {
   if (typeof value !== 'object' || value === null) return typeof value === 'bigint' ? value.toString() : value;
   if (Array.isArray(value) || Object.getPrototypeOf(value) === Object.prototype) return value;
-  if (types.isMap(value)) return [...value.keys()].every((key) => typeof key !== 'object') ? Object.fromEntries(value) : [...value];
+  if (types.isMap(value))
+    return [...value.keys()].every((key) => typeof key !== 'object') ? Object.fromEntries(value) : [...value];
   if (types.isSet(value)) return [...value];
   if (types.isNativeError(value)) return { name: value.name, message: value.message };
   return withoutExcluded(value);

@@ -17,6 +17,8 @@ export class ToolRegistry<Context> {
 
   /** A sentence that lists them, for errors. */
   describe(): string {
-    return this.all.length === 0 ? 'No tools are on offer.' : `The tools on offer are: ${[...this.byName.keys()].join(', ')}.`;
+    return this.all.length === 0
+      ? 'No tools are on offer.'
+      : `The tools on offer are: ${[...this.byName.keys()].join(', ')}.`;
   }
 }

@@ -10,12 +10,14 @@ import { Ledger } from '../stores/shop';
 class Bank {
   constructor(private readonly ledger: Ledger) {}
 
-  @Tool() @LLMDescription('Charge for an order')
+  @Tool()
+  @LLMDescription('Charge for an order')
   charge(order: string) {
     return this.move(`charge ${order}`);
   }
 
-  @Tool({ approval: true }) @LLMDescription('Refund an order')
+  @Tool({ approval: true })
+  @LLMDescription('Refund an order')
   refund(order: string) {
     return this.move(`refund ${order}`);
   }
@@ -60,10 +62,13 @@ class Graph {
     return ctx.requestLLM(order);
   }
 
-  @Node() @Edge('report')
+  @Node()
+  @Edge('report')
   act = nodes.executeTools();
 
-  @Node() @Edge('act', onToolCalls()) @Edge(FINISH, onText())
+  @Node()
+  @Edge('act', onToolCalls())
+  @Edge(FINISH, onText())
   report = nodes.sendToolResults();
 }
 

@@ -4,7 +4,9 @@ import { basename, dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 
 const root = join(__dirname, '../..');
-const pages = ['README.md', ...readdirSync(join(root, 'docs')).map((name) => `docs/${name}`)].filter((page) => page.endsWith('.md'));
+const pages = ['README.md', ...readdirSync(join(root, 'docs')).map((name) => `docs/${name}`)].filter((page) =>
+  page.endsWith('.md'),
+);
 const read = (page) => readFileSync(join(root, page), 'utf8');
 const node = (args, cwd) => promisify(execFile)(process.execPath, args, { cwd, timeout: 120_000 });
 
@@ -30,16 +32,24 @@ test('every example compiles', async () => {
   expect(stdout).toBe('');
 }, 180_000);
 
-test.concurrent.each(examples.filter(({ isTest }) => !isTest))('$name runs', async ({ name }) => {
-  const { stderr } = await node(['-r', join(root, 'scripts/register.cjs'), 'example.ts'], join(folder, name));
-  expect(stderr).toBe('');
-}, 180_000);
+test.concurrent.each(examples.filter(({ isTest }) => !isTest))(
+  '$name runs',
+  async ({ name }) => {
+    const { stderr } = await node(['-r', join(root, 'scripts/register.cjs'), 'example.ts'], join(folder, name));
+    expect(stderr).toBe('');
+  },
+  180_000,
+);
 
 for (const { name } of examples.filter(({ isTest }) => isTest)) {
   describe(name, () => void jest.requireActual(join(folder, name, 'example.ts')));
 }
 
 test.each(pages)('the links in %s lead somewhere', (page) => {
-  const targets = [...read(page).replace(/^```[^]*?^```|`[^`\n]+`/gm, '').matchAll(/\]\((?!https?:|#)([^)#]+)/g)].map(([, target]) => target);
+  const targets = [
+    ...read(page)
+      .replace(/^```[^]*?^```|`[^`\n]+`/gm, '')
+      .matchAll(/\]\((?!https?:|#)([^)#]+)/g),
+  ].map(([, target]) => target);
   expect(targets.filter((target) => !existsSync(join(root, dirname(page), target)))).toEqual([]);
 });

@@ -49,7 +49,12 @@ test.each(entries)('the docs name every run-time export of %s', (entry) => {
 test.each(pages)('the links in %s lead to headings that exist', (page) => {
   const prose = (path) => read(path).replace(/^```[^]*?^```/gm, '');
   const anchors = (path) =>
-    captures(prose(path), /^#+ (.*)/gm).map((title) => title.toLowerCase().replace(/[^\w -]/g, '').replaceAll(' ', '-'));
+    captures(prose(path), /^#+ (.*)/gm).map((title) =>
+      title
+        .toLowerCase()
+        .replace(/[^\w -]/g, '')
+        .replaceAll(' ', '-'),
+    );
   const broken = captures(prose(page), /\]\((?!https?:)([^)#]*#[^)]+)\)/g).filter((link) => {
     const [file, anchor] = link.split('#');
     return !anchors(file ? join(page, '..', file) : page).includes(anchor);

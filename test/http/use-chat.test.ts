@@ -113,11 +113,15 @@ test('a failure shows no internal text, and regenerate tries again', async () =>
 
 test('a reply that was cut off is resumed whole, once', async () => {
   const { opened, open } = gate();
-  const { ann } = await chatting([{ text: 'Let me look.', ...calling('find', { id: '7' }) }, () => opened]);
+  const { ann } = await chatting([{ text: 'Let me look.', ...calling('find', { id: '7' }) }, () => opened], {
+    // The model goes on only once the client is back, so that the end cannot go to the connection that it left.
+    authenticate(request) {
+      if (request.url.endsWith('/stream')) setImmediate(open, 'It shipped.');
+      return 'ann';
+    },
+  });
   await chat('sendAndStop', 'Where is 7?');
-  const resumed = chat('resume');
-  open('It shipped.');
-  const { lines, messages } = await resumed;
+  const { lines, messages } = await chat('resume');
   expect([lines, messages.length]).toEqual([['Let me look.', 'tool-find output-available', 'It shipped.'], 2]);
   expect((await ann.get('/agents/Support/chat/chat/stream')).status).toBe(204);
 });

@@ -9,7 +9,10 @@ import { ShopModule, Support } from './shop';
 /** Mounts an agent before Nest has started, sends it a message and prints the reply. */
 async function main() {
   const builder = Test.createTestingModule({ imports: [ShopModule] });
-  const module = await builder.overrideProvider(HEDDLE_MODEL).useValue(mockModel(['It shipped.'])).compile();
+  const module = await builder
+    .overrideProvider(HEDDLE_MODEL)
+    .useValue(mockModel(['It shipped.']))
+    .compile();
   const nest = module.createNestApplication({ logger: false, forceCloseConnections: true });
   nest.use('/a2a', nodeListener(await a2aHandler(nest.get(HeddleApp), { agent: Support, authenticate: () => 'ann' })));
   await nest.listen(0, '127.0.0.1');

@@ -7,7 +7,10 @@ async function main() {
   const manifest = join(dirname(require.resolve('@nestjs/core')), 'package.json');
   const results = {};
   for (const [name, scenario] of Object.entries(scenarios)) {
-    results[name] = await scenario().then(() => null, (error) => error.stack);
+    results[name] = await scenario().then(
+      () => null,
+      (error) => error.stack,
+    );
   }
   const { version } = JSON.parse(readFileSync(manifest, 'utf8'));
   process.stdout.write(JSON.stringify({ version, results }), () => process.exit());

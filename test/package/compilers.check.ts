@@ -17,10 +17,13 @@ const EXPLICIT = [
   ['import { IsEnum,', 'import { IsArray, IsEnum, IsNumber,'],
   ['@Inject() private', '@Inject(Audit) private'],
   ['constructor(private', 'constructor(@Inject(Database) private'],
-  ['class Refund', `class Find {
+  [
+    'class Refund',
+    `class Find {
     @LLMDescription('Order number') @IsString() id!: string;
     @IsNumber() limit = 10;
-  }\n$&`],
+  }\n$&`,
+  ],
   ["@Tool() @LLMDescription('Look", "@Tool({ schema: Find }) @LLMDescription('Look"],
   [/async find\(.*\{/, 'async find({ id, limit }: Find, ctx: RunContext) {'],
   ['@Tool()\n', '@Tool({ schema: Refund })\n'],

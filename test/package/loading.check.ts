@@ -2,7 +2,18 @@ import { cpSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { REPORT } from './expected';
-import { DECORATORS, ENTRIES, fixture, installed, linkPackages, manifest, printed, project, run, tool } from './projects';
+import {
+  DECORATORS,
+  ENTRIES,
+  fixture,
+  installed,
+  linkPackages,
+  manifest,
+  printed,
+  project,
+  run,
+  tool,
+} from './projects';
 
 const alone = mkdtempSync(join(tmpdir(), 'heddle-alone-'));
 
@@ -53,7 +64,11 @@ test.each([
     "await start({}, { store: it.postgresStore({ connectionString: 'socket:' + process.cwd() }) })",
   ],
   ['heddle/mcp', '@modelcontextprotocol/client', 'await offer(new it.McpTools({ command: process.execPath }))'],
-  ['heddle/mcp', '@modelcontextprotocol/server', 'await it.mcpHandler(await start(), { agents: [Desk], authenticate })'],
+  [
+    'heddle/mcp',
+    '@modelcontextprotocol/server',
+    'await it.mcpHandler(await start(), { agents: [Desk], authenticate })',
+  ],
   ['heddle/mcp', '@modelcontextprotocol/server', 'await it.serveMcpStdio(await start(), { agents: [Desk] })'],
   ['heddle/a2a', '@a2a-js/sdk', 'await it.a2aHandler(await start(), { agent: Desk, authenticate })'],
   ['heddle/a2a', '@a2a-js/sdk', 'await offer(new it.A2aAgent({ url: await listen() }))'],

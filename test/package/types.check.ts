@@ -3,7 +3,16 @@ import { join } from 'node:path';
 import * as heddle from 'heddle';
 import * as testing from 'heddle/testing';
 import {
-  CHECKOUT, DECORATORS, ENTRIES, fixture, installed, linkPackages, manifest, project, tool, VERSIONS,
+  CHECKOUT,
+  DECORATORS,
+  ENTRIES,
+  fixture,
+  installed,
+  linkPackages,
+  manifest,
+  project,
+  tool,
+  VERSIONS,
 } from './projects';
 
 const WITHOUT_PEERS = ['heddle', 'heddle/testing', 'heddle/sqlite', 'heddle/http'];
@@ -39,7 +48,13 @@ const NODE16 = ['node16', { module: 'node16' }, ['cts', 'mts']];
 const BUNDLER = ['bundler', { module: 'esnext', moduleResolution: 'bundler' }, ['ts']];
 // The MCP SDK's types need esModuleInterop, which the other two imply.
 const NODE10 = ['node10', { module: 'commonjs', moduleResolution: 'node10', esModuleInterop: true }, ['ts']];
-const SETUPS = [...VERSIONS.flatMap((version) => [[version, ...NODE16], [version, ...BUNDLER]]), ['5.9', ...NODE10]];
+const SETUPS = [
+  ...VERSIONS.flatMap((version) => [
+    [version, ...NODE16],
+    [version, ...BUNDLER],
+  ]),
+  ['5.9', ...NODE10],
+];
 const CLEAN = { status: 0, output: '' };
 
 test.each(SETUPS)('every subpath checks on TypeScript %s under %s', async (version, _name, options, extensions) => {

@@ -1,7 +1,23 @@
 import { IsString } from 'class-validator';
 import {
-  Agent, AgentOf, AgentRef, assistantMessage, InjectAgent, Injectable, LLMDescription, MaxIterationsError, memoryStore, RunCancelledError,
-  RunContext, RunNotFoundError, SessionOwnerError, Strategy, textOf, Tool, ToolChoiceError, userMessage,
+  Agent,
+  AgentOf,
+  AgentRef,
+  assistantMessage,
+  InjectAgent,
+  Injectable,
+  LLMDescription,
+  MaxIterationsError,
+  memoryStore,
+  RunCancelledError,
+  RunContext,
+  RunNotFoundError,
+  SessionOwnerError,
+  Strategy,
+  textOf,
+  Tool,
+  ToolChoiceError,
+  userMessage,
 } from 'heddle';
 import { mockModel } from 'heddle/testing';
 import { boot, calling, forever, gate } from '../support/boot';
@@ -14,11 +30,17 @@ class Plain {
 }
 
 const echo = () => mockModel(({ lastText }) => `re: ${lastText}`);
-const agentOf = async (type, model, options = {}) => (await boot({ agents: [type] }, { model, ...options })).agent(type);
+const agentOf = async (type, model, options = {}) =>
+  (await boot({ agents: [type] }, { model, ...options })).agent(type);
 
 describe('a basic agent', () => {
   test('sends its prompt and parameters', async () => {
-    @Agent({ systemPrompt: (ctx) => `Serve ${ctx.user}.`, prompt: [userMessage('1+1'), assistantMessage('2')], temperature: 0.2, maxTokens: 9 })
+    @Agent({
+      systemPrompt: (ctx) => `Serve ${ctx.user}.`,
+      prompt: [userMessage('1+1'), assistantMessage('2')],
+      temperature: 0.2,
+      maxTokens: 9,
+    })
     class Tuned {}
     const model = echo();
     await (await agentOf(Tuned, model)).run('2+2', { user: 'ada' });
@@ -35,7 +57,10 @@ describe('a basic agent', () => {
   test('answers each run afresh, also when runs overlap', async () => {
     const agent = await agentOf(Plain, echo());
     expect(await agent.run('A')).toBe('re: A');
-    expect(await Promise.all(['B', 'C'].map((input) => agent.run(input, { sessionId: input })))).toEqual(['re: B', 're: C']);
+    expect(await Promise.all(['B', 'C'].map((input) => agent.run(input, { sessionId: input })))).toEqual([
+      're: B',
+      're: C',
+    ]);
   });
 
   test('stops before the request that would pass maxIterations', async () => {
@@ -56,11 +81,16 @@ describe('a basic agent', () => {
     const agent = await agentOf(Typed, model);
     await expect(agent.run({ text: 1 })).rejects.toThrow(/input for Typed is invalid:\ntext/);
     expect(await agent.run({ text: 'hi' })).toStrictEqual(Object.assign(new Note(), { text: 'ok' }));
-    expect(model.requests.map(({ lastText }) => lastText)).toEqual(['{"text":"hi"}', expect.stringContaining('isString')]);
+    expect(model.requests.map(({ lastText }) => lastText)).toEqual([
+      '{"text":"hi"}',
+      expect.stringContaining('isString'),
+    ]);
   });
 
   test('fails on a reply that ran out of tokens before any text', async () => {
-    await expect((await agentOf(Plain, mockModel([{ finishReason: 'length' }]))).run('go')).rejects.toThrow(/Raise maxTokens/);
+    await expect((await agentOf(Plain, mockModel([{ finishReason: 'length' }]))).run('go')).rejects.toThrow(
+      /Raise maxTokens/,
+    );
   });
 
   test('is found by its id, and may use a model of its own', async () => {
@@ -84,9 +114,12 @@ describe('a functional agent', () => {
   };
 
   test('is bounded too', async () => {
-    const type = functional(async (ctx) => {
-      for (;;) await ctx.requestLLM('again');
-    }, { maxIterations: 4 });
+    const type = functional(
+      async (ctx) => {
+        for (;;) await ctx.requestLLM('again');
+      },
+      { maxIterations: 4 },
+    );
     await expect((await agentOf(type, echo())).run('go')).rejects.toThrow(/within 4 model requests/);
   });
 
@@ -111,10 +144,13 @@ describe('a functional agent', () => {
   });
 
   test('gets several choices even from a model that gives one', async () => {
-    const type = functional(async (ctx) => {
-      const { text, alternatives } = await ctx.requestLLM('go');
-      return [text, ...alternatives.map((choice) => choice.text)].join();
-    }, { numberOfChoices: 3 });
+    const type = functional(
+      async (ctx) => {
+        const { text, alternatives } = await ctx.requestLLM('go');
+        return [text, ...alternatives.map((choice) => choice.text)].join();
+      },
+      { numberOfChoices: 3 },
+    );
     expect(await (await agentOf(type, mockModel(['a', 'b', 'c']))).run('go')).toBe('a,b,c');
   });
 
@@ -126,9 +162,17 @@ describe('a functional agent', () => {
     const type = functional(async (ctx) => {
       const texts = await ctx.parallel([branch('a'), branch('b')]);
       await ctx.parallel([branch('c'), branch('d')], { keep: () => 1 });
-      return { texts, stored: [...'abcd'].filter((key) => ctx.storage.get(key)), history: ctx.history.messages.map(textOf) };
+      return {
+        texts,
+        stored: [...'abcd'].filter((key) => ctx.storage.get(key)),
+        history: ctx.history.messages.map(textOf),
+      };
     });
-    expect(await (await agentOf(type, echo())).run('go')).toEqual({ texts: ['re: a', 're: b'], stored: ['a', 'b', 'd'], history: ['Be brief.', 'd', 're: d'] });
+    expect(await (await agentOf(type, echo())).run('go')).toEqual({
+      texts: ['re: a', 're: b'],
+      stored: ['a', 'b', 'd'],
+      history: ['Be brief.', 'd', 're: d'],
+    });
   });
 
   test('cannot use a ctx whose step has ended', async () => {
@@ -165,7 +209,9 @@ describe('agents together', () => {
         this.greeting = await this.plain.run('hi');
       }
     }
-    expect((await boot({ providers: [Warmup], agents: [Plain] }, { model: echo() })).get(Warmup).greeting).toBe('re: hi');
+    expect((await boot({ providers: [Warmup], agents: [Plain] }, { model: echo() })).get(Warmup).greeting).toBe(
+      're: hi',
+    );
   });
 
   test('an abort reaches a tool inside a sub-agent, and nothing new starts', async () => {
@@ -181,7 +227,9 @@ describe('agents together', () => {
     class Outer {}
     const model = mockModel([calling('Inner', { input: 'go' }), calling('work'), 'never', 'never']);
     const controller = new AbortController();
-    const running = (await boot({ agents: [Outer, Inner] }, { model })).agent(Outer).run('go', { signal: controller.signal });
+    const running = (await boot({ agents: [Outer, Inner] }, { model }))
+      .agent(Outer)
+      .run('go', { signal: controller.signal });
     await working.opened;
     controller.abort();
     await expect(running).rejects.toThrow(RunCancelledError);
@@ -194,28 +242,45 @@ describe('agents together', () => {
 describe('a run', () => {
   test('reports its status, and cancel() reaches the model call', async () => {
     const asked = gate();
-    const run = await (await agentOf(Plain, mockModel(({ signal }) => (asked.open(signal), forever())))).start('go');
+    const run = await (
+      await agentOf(
+        Plain,
+        mockModel(({ signal }) => (asked.open(signal), forever())),
+      )
+    ).start('go');
     const signal = await asked.opened;
     expect([await run.status(), await run.isRunning(), await run.isFinished()]).toEqual(['running', true, false]);
     await run.cancel();
-    expect([await run.outcome(), await run.status(), signal.aborted]).toEqual([{ status: 'cancelled' }, 'cancelled', true]);
+    expect([await run.outcome(), await run.status(), signal.aborted]).toEqual([
+      { status: 'cancelled' },
+      'cancelled',
+      true,
+    ]);
   });
 
   test('with a signal that is aborted already never starts', async () => {
     const model = echo();
-    await expect((await agentOf(Plain, model)).run('go', { signal: AbortSignal.abort() })).rejects.toThrow(RunCancelledError);
+    await expect((await agentOf(Plain, model)).run('go', { signal: AbortSignal.abort() })).rejects.toThrow(
+      RunCancelledError,
+    );
     expect(model.requests).toEqual([]);
   });
 
   test('that never waits for I/O still obeys a timer', async () => {
     @Agent({ maxIterations: Infinity })
     class Busy extends Plain {}
-    const agent = await agentOf(Busy, mockModel(() => calling('ping'), { record: false }));
+    const agent = await agentOf(
+      Busy,
+      mockModel(() => calling('ping'), { record: false }),
+    );
     await expect(agent.run('go', { signal: AbortSignal.timeout(20) })).rejects.toThrow(RunCancelledError);
   });
 
   test('under way finishes before close() resolves, and later ones are refused', async () => {
-    const app = await boot({ agents: [Plain] }, { model: mockModel(() => new Promise((resolve) => setTimeout(resolve, 20, 'Late'))) });
+    const app = await boot(
+      { agents: [Plain] },
+      { model: mockModel(() => new Promise((resolve) => setTimeout(resolve, 20, 'Late'))) },
+    );
     const run = await app.agent(Plain).start('go');
     const closing = app.close();
     await expect(app.agent(Plain).run('go')).rejects.toMatchObject({ code: 'CLOSED' });

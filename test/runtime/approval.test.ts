@@ -1,4 +1,15 @@
-import { Agent, AskExpiredError, Clock, Injectable, NotPendingError, RunContext, RunWaitingError, Strategy, Tool, memoryStore } from 'heddle';
+import {
+  Agent,
+  AskExpiredError,
+  Clock,
+  Injectable,
+  NotPendingError,
+  RunContext,
+  RunWaitingError,
+  Strategy,
+  Tool,
+  memoryStore,
+} from 'heddle';
 import { FakeClock, mockModel } from 'heddle/testing';
 import { z } from 'zod';
 import { boot, calling, collect, problemsOf } from '../support/boot';
@@ -14,10 +25,12 @@ class Bank {
     this.log.push(`pay ${cents}`);
     return 'paid';
   }
-  @Tool({ approval(args: { cents: number }) {
-    if (args.cents === 13) throw new Error('unlucky');
-    return args.cents > 50;
-  } })
+  @Tool({
+    approval(args: { cents: number }) {
+      if (args.cents === 13) throw new Error('unlucky');
+      return args.cents > 50;
+    },
+  })
   tip(cents: number) {
     this.log.push(`tip ${cents}`);
   }
@@ -52,11 +65,20 @@ test('the model sees why a call was denied', async () => {
 });
 
 test('run() throws when a person is needed, and stream() ends with what is pending', async () => {
-  const app = await boot({ providers: [Bank], agents: [Teller] }, { model: mockModel(() => calling('pay', { cents: 1 })) });
-  const error = await app.agent(Teller).run('go').catch((thrown) => thrown);
+  const app = await boot(
+    { providers: [Bank], agents: [Teller] },
+    { model: mockModel(() => calling('pay', { cents: 1 })) },
+  );
+  const error = await app
+    .agent(Teller)
+    .run('go')
+    .catch((thrown) => thrown);
   expect(error).toBeInstanceOf(RunWaitingError);
   expect(await (await app.findRun(error.runId)).pending()).toEqual(error.pending);
-  expect((await collect(app.agent(Teller).stream('go'))).at(-2)).toMatchObject({ type: 'agentWaiting', pending: [{ toolName: 'pay' }] });
+  expect((await collect(app.agent(Teller).stream('go'))).at(-2)).toMatchObject({
+    type: 'agentWaiting',
+    pending: [{ toolName: 'pay' }],
+  });
 });
 
 test('of racing answers exactly one counts', async () => {
@@ -68,33 +90,52 @@ test('of racing answers exactly one counts', async () => {
   expect(log).toEqual(['pay 5']);
 });
 
-test.each([[{ approved: 'yes' }], [true], [undefined], [{}]])('the answer %j is refused and the run keeps waiting', async (answer) => {
-  const { run, pending } = await start([calling('pay', { cents: 5 })]);
-  await expect(run.answer(pending[0].id, answer)).rejects.toMatchObject({ code: 'INVALID_VALUE' });
-  expect(await run.outcome()).toEqual({ status: 'waiting', pending });
-});
+test.each([[{ approved: 'yes' }], [true], [undefined], [{}]])(
+  'the answer %j is refused and the run keeps waiting',
+  async (answer) => {
+    const { run, pending } = await start([calling('pay', { cents: 5 })]);
+    await expect(run.answer(pending[0].id, answer)).rejects.toMatchObject({ code: 'INVALID_VALUE' });
+    expect(await run.outcome()).toEqual({ status: 'waiting', pending });
+  },
+);
 
-test.each([[[0, 1]], [[1, 0]]])('the calls of one reply pause together and run in order, answered %j', async (order) => {
-  const calls = [{ name: 'balance' }, { name: 'pay', args: { cents: 1 } }, { name: 'tip', args: { cents: 2 } }, { name: 'nope' }, { name: 'tip', args: { cents: 60 } }];
-  const { run, pending, log, model } = await start([{ toolCalls: calls }, 'Done']);
-  expect(pending.map((item) => item.toolArgs.cents)).toEqual([1, 60]);
-  expect(log).toEqual(['balance']);
-  await run.answer(pending[order[0]].id, { approved: true });
-  expect(await run.outcome()).toEqual({ status: 'waiting', pending: [pending[order[1]]] });
-  await run.answer(pending[order[1]].id, { approved: true });
-  expect((await run.outcome()).status).toBe('finished');
-  expect(log).toEqual(['balance', 'pay 1', 'tip 2', 'tip 60']);
-  expect(model.requests[1].messages.at(-1).parts.map((part) => part.name)).toEqual(calls.map((call) => call.name));
-});
+test.each([[[0, 1]], [[1, 0]]])(
+  'the calls of one reply pause together and run in order, answered %j',
+  async (order) => {
+    const calls = [
+      { name: 'balance' },
+      { name: 'pay', args: { cents: 1 } },
+      { name: 'tip', args: { cents: 2 } },
+      { name: 'nope' },
+      { name: 'tip', args: { cents: 60 } },
+    ];
+    const { run, pending, log, model } = await start([{ toolCalls: calls }, 'Done']);
+    expect(pending.map((item) => item.toolArgs.cents)).toEqual([1, 60]);
+    expect(log).toEqual(['balance']);
+    await run.answer(pending[order[0]].id, { approved: true });
+    expect(await run.outcome()).toEqual({ status: 'waiting', pending: [pending[order[1]]] });
+    await run.answer(pending[order[1]].id, { approved: true });
+    expect((await run.outcome()).status).toBe('finished');
+    expect(log).toEqual(['balance', 'pay 1', 'tip 2', 'tip 60']);
+    expect(model.requests[1].messages.at(-1).parts.map((part) => part.name)).toEqual(calls.map((call) => call.name));
+  },
+);
 
 test('answers given at once all take effect', async () => {
-  const { run, pending, log } = await start([{ toolCalls: [1, 2, 3].map((cents) => ({ name: 'pay', args: { cents } })) }, 'Done']);
+  const { run, pending, log } = await start([
+    { toolCalls: [1, 2, 3].map((cents) => ({ name: 'pay', args: { cents } })) },
+    'Done',
+  ]);
   await Promise.all(pending.map(({ id }) => run.answer(id, { approved: true })));
   expect((await run.outcome()).status).toBe('finished');
   expect(log).toEqual(['pay 1', 'pay 2', 'pay 3']);
 });
 
-test.each([[5, 'finished'], [60, 'waiting'], [13, 'waiting']])('a rule decides, and one that throws asks: %i cents', async (cents, status) => {
+test.each([
+  [5, 'finished'],
+  [60, 'waiting'],
+  [13, 'waiting'],
+])('a rule decides, and one that throws asks: %i cents', async (cents, status) => {
   expect((await start([calling('tip', { cents }), 'Done'])).outcome.status).toBe(status);
 });
 
@@ -111,7 +152,9 @@ test('an approval inside a sub-agent pauses the whole run', async () => {
 
 test('an approval that expires is denied', async () => {
   const clock = new FakeClock();
-  const { run, pending, log, model } = await start([calling('pay', { cents: 5 }), 'Too late'], { providers: [{ provide: Clock, useValue: clock }] });
+  const { run, pending, log, model } = await start([calling('pay', { cents: 5 }), 'Too late'], {
+    providers: [{ provide: Clock, useValue: clock }],
+  });
   clock.advance(60_000);
   await expect(run.answer(pending[0].id, { approved: true })).rejects.toThrow(NotPendingError);
   expect(await run.outcome()).toEqual({ status: 'finished', output: 'Too late' });
@@ -149,7 +192,11 @@ describe('ctx.ask', () => {
   class Asker {
     @Strategy({ idempotent: true }) async go(_input: string, ctx: RunContext) {
       try {
-        const { size } = await ctx.ask('Which size?', z.object({ size: z.number().refine((n) => n % 2 === 0, 'must be even') }), { timeoutMs: 1000 });
+        const { size } = await ctx.ask(
+          'Which size?',
+          z.object({ size: z.number().refine((n) => n % 2 === 0, 'must be even') }),
+          { timeoutMs: 1000 },
+        );
         return `size ${size}`;
       } catch (error) {
         return error instanceof AskExpiredError ? 'nobody came' : 'unexpected';

@@ -10,23 +10,43 @@ class Talker {
   }
 }
 
-const script = () => [{ text: 'Let me see', ...calling('double', { n: 2 }), usage: { inputTokens: 3 } }, { text: 'It is four', usage: { inputTokens: 4 } }];
-const talker = async (model, metadata = {}, options = {}) => (await boot({ agents: [Talker], ...metadata }, { model, ...options })).agent(Talker);
+const script = () => [
+  { text: 'Let me see', ...calling('double', { n: 2 }), usage: { inputTokens: 3 } },
+  { text: 'It is four', usage: { inputTokens: 4 } },
+];
+const talker = async (model, metadata = {}, options = {}) =>
+  (await boot({ agents: [Talker], ...metadata }, { model, ...options })).agent(Talker);
 
 test('a stream gives every event of the run in order', async () => {
   const events = await collect((await talker(mockModel(script()))).stream('go'));
-  const request = (...deltas) => ['llmCallStarting', 'llmStreamingStarting', ...deltas, 'llmStreamingCompleted', 'llmCallCompleted'];
+  const request = (...deltas) => [
+    'llmCallStarting',
+    'llmStreamingStarting',
+    ...deltas,
+    'llmStreamingCompleted',
+    'llmCallCompleted',
+  ];
   const text = Array(3).fill('textDelta');
   expect(events.map(({ type }) => type)).toEqual([
-    'agentStarting', 'strategyStarting', ...request(...text, 'toolCallDelta'), 'toolCallStarting', 'custom', 'toolCallCompleted',
-    ...request(...text), 'strategyCompleted', 'agentCompleted', 'agentClosing',
+    'agentStarting',
+    'strategyStarting',
+    ...request(...text, 'toolCallDelta'),
+    'toolCallStarting',
+    'custom',
+    'toolCallCompleted',
+    ...request(...text),
+    'strategyCompleted',
+    'agentCompleted',
+    'agentClosing',
   ]);
   expect(events.at(-2)).toMatchObject({ output: 'It is four', usage: { inputTokens: 7 } });
   expect(events.map(({ seq }) => seq)).toEqual([...new Set(events.map(({ seq }) => seq))].sort());
 });
 
 test('the parts of different replies have different ids', async () => {
-  const deltas = (await collect((await talker(mockModel(script()))).stream('go'))).filter(({ type }) => type === 'textDelta');
+  const deltas = (await collect((await talker(mockModel(script()))).stream('go'))).filter(
+    ({ type }) => type === 'textDelta',
+  );
   const parts = new Map();
   for (const { partId, text } of deltas) parts.set(partId, (parts.get(partId) ?? '') + text);
   expect([...parts.values()]).toEqual(['Let me see', 'It is four']);
@@ -34,7 +54,10 @@ test('the parts of different replies have different ids', async () => {
 
 test('streamed and plain runs leave the same history', async () => {
   const histories = [];
-  for (const go of [(agent, options) => agent.run('go', options), (agent, options) => collect(agent.stream('go', options))]) {
+  for (const go of [
+    (agent, options) => agent.run('go', options),
+    (agent, options) => collect(agent.stream('go', options)),
+  ]) {
     const model = mockModel([...script(), 'More']);
     const agent = await talker(model);
     await go(agent, { sessionId: 's' });
@@ -47,14 +70,21 @@ test('streamed and plain runs leave the same history', async () => {
 
 test('a model that cannot stream still gives its text as a delta', async () => {
   const model = { provider: 'own', id: 'own', generate: async () => ({ parts: [{ type: 'text', text: 'Whole' }] }) };
-  expect((await collect((await talker(model)).stream('go'))).filter(({ type }) => type === 'textDelta')).toMatchObject([{ text: 'Whole' }]);
+  expect((await collect((await talker(model)).stream('go'))).filter(({ type }) => type === 'textDelta')).toMatchObject([
+    { text: 'Whole' },
+  ]);
 });
 
 test("a sub-agent's text is not mixed into the stream", async () => {
   @Agent({ tools: [Talker] })
   class Boss {}
-  const app = await boot({ agents: [Boss, Talker] }, { model: mockModel([calling('Talker', { input: 'x' }), 'Inner', 'Outer']) });
-  expect((await collect(app.agent(Boss).stream('go'))).filter(({ type }) => type === 'textDelta')).toMatchObject([{ text: 'Outer' }]);
+  const app = await boot(
+    { agents: [Boss, Talker] },
+    { model: mockModel([calling('Talker', { input: 'x' }), 'Inner', 'Outer']) },
+  );
+  expect((await collect(app.agent(Boss).stream('go'))).filter(({ type }) => type === 'textDelta')).toMatchObject([
+    { text: 'Outer' },
+  ]);
 });
 
 test('a failure is thrown after its events', async () => {
@@ -97,7 +127,10 @@ test('a listener that throws or rejects fails neither the run nor the other list
   }
   const app = await boot({ providers: [Audit], agents: [Talker] }, { model: mockModel(script()) });
   expect(await app.agent(Talker).run('go')).toBe('It is four');
-  expect(app.get(Audit).heard).toEqual([['toolCallStarting', { n: 2 }], ['toolCallCompleted', { n: 2 }]]);
+  expect(app.get(Audit).heard).toEqual([
+    ['toolCallStarting', { n: 2 }],
+    ['toolCallCompleted', { n: 2 }],
+  ]);
   expect(warn).toHaveBeenCalledTimes(2);
   warn.mockRestore();
 });
@@ -142,11 +175,15 @@ test('a secret reaches the tool, and neither the model nor the events', async ()
   @Agent()
   class Leaky {
     @Tool() call(ctx: RunContext) {
-      throw Object.assign(new Error(`401 for ${ctx.secrets.token}`), { config: { headers: { authorization: ctx.secrets.token } } });
+      throw Object.assign(new Error(`401 for ${ctx.secrets.token}`), {
+        config: { headers: { authorization: ctx.secrets.token } },
+      });
     }
   }
   const model = mockModel([calling('call'), 'Done']);
-  const events = await collect((await boot({ agents: [Leaky] }, { model })).agent(Leaky).stream('go', { secrets: { token: 'tok-123456' } }));
+  const events = await collect(
+    (await boot({ agents: [Leaky] }, { model })).agent(Leaky).stream('go', { secrets: { token: 'tok-123456' } }),
+  );
   expect(textOf(model.requests[1].messages.at(-1))).toBe('call failed: 401 for [secret token]');
   const { error } = events.find(({ type }) => type === 'toolCallFailed');
   expect(JSON.stringify([events, error.stack])).not.toContain('tok-123456');

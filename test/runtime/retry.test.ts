@@ -34,7 +34,10 @@ test('retry() continues from the failed request, with usage counted once', async
     }
   }
   const usage = { inputTokens: 5 };
-  const app = await boot({ agents: [Payer] }, { model: mockModel([{ ...calling('pay'), usage }, new Error('down'), { text: 'Paid', usage }]) });
+  const app = await boot(
+    { agents: [Payer] },
+    { model: mockModel([{ ...calling('pay'), usage }, new Error('down'), { text: 'Paid', usage }]) },
+  );
   const run = await app.agent(Payer).start('go');
   expect((await run.outcome()).error.message).toBe('down');
   await run.retry();
@@ -47,13 +50,19 @@ test('retry() continues from the failed request, with usage counted once', async
 
 test('a failure that the code caught stays a failure', async () => {
   const { log, step, mend } = steps('optional', 'last');
-  const job = await start(async (ctx) => [await step(ctx, 'optional').catch(({ message }) => message), await step(ctx, 'last')]);
+  const job = await start(async (ctx) => [
+    await step(ctx, 'optional').catch(({ message }) => message),
+    await step(ctx, 'last'),
+  ]);
   const run = await job.start();
   await run.outcome();
   mend('optional');
   mend('last');
   await run.retry();
-  expect([(await run.outcome()).output, log]).toEqual([['optional broke', 'last'], ['optional', 'last', 'last']]);
+  expect([(await run.outcome()).output, log]).toEqual([
+    ['optional broke', 'last'],
+    ['optional', 'last', 'last'],
+  ]);
 });
 
 test('a failure that the code cleaned up after and threw again is retried', async () => {
@@ -75,7 +84,12 @@ test('a failure that the code cleaned up after and threw again is retried', asyn
 
 test('only the failed branch runs again', async () => {
   const { log, step, mend } = steps('b');
-  const job = await start((ctx) => ctx.parallel([...'abc'].map((name) => (branch) => step(branch, name)), { concurrency: 1 }));
+  const job = await start((ctx) =>
+    ctx.parallel(
+      [...'abc'].map((name) => (branch) => step(branch, name)),
+      { concurrency: 1 },
+    ),
+  );
   const run = await job.start();
   await run.outcome();
   mend('b');
@@ -91,10 +105,13 @@ test.each([
   const store = memoryStore();
   const { log, step } = steps();
   const deploy = (names) =>
-    start(async (ctx) => {
-      for (const name of names) await step(ctx, name);
-      return ctx.ask('Go on?');
-    }, { idempotent: true, store });
+    start(
+      async (ctx) => {
+        for (const name of names) await step(ctx, name);
+        return ctx.ask('Go on?');
+      },
+      { idempotent: true, store },
+    );
 
   const old = await deploy(['one', 'two']);
   const { id } = await old.start();

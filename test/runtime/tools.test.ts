@@ -60,7 +60,8 @@ async function resultsOf(reply, options = {}) {
   return { app, model, results, result: results[0], ran: app.get(Shop).ran };
 }
 
-const returning = async (value) => (await resultsOf(calling('give'), { tools: [tool({ name: 'give', execute: () => value })] })).result;
+const returning = async (value) =>
+  (await resultsOf(calling('give'), { tools: [tool({ name: 'give', execute: () => value })] })).result;
 
 test('positional parameters are described, and ctx is supplied and hidden', async () => {
   const { model, result, ran } = await resultsOf(calling('add', { a: 2 }));
@@ -79,7 +80,12 @@ test('the schemas are built once, not at each step', async () => {
 });
 
 test('a DTO arrives as an instance, and a Standard Schema as its output', async () => {
-  const { ran, results } = await resultsOf({ toolCalls: [{ name: 'place_order', args: { sku: 'x', count: 2 } }, { name: 'tag', args: { tags: ['a', 'b'] } }] });
+  const { ran, results } = await resultsOf({
+    toolCalls: [
+      { name: 'place_order', args: { sku: 'x', count: 2 } },
+      { name: 'tag', args: { tags: ['a', 'b'] } },
+    ],
+  });
   expect(ran[0]).toBeInstanceOf(Line);
   expect(results.map(({ text }) => text)).toEqual(['Done.', 'a+b']);
 });
@@ -102,7 +108,9 @@ test('a tool that times out is told to stop, and the model hears of it', async (
 });
 
 test('a long result is cut between characters, and says so', async () => {
-  expect((await resultsOf(calling('long'))).result.text).toBe('abcd\n[The result was cut: these are the first 4 of 10 characters.]');
+  expect((await resultsOf(calling('long'))).result.text).toBe(
+    'abcd\n[The result was cut: these are the first 4 of 10 characters.]',
+  );
 });
 
 test.each([
@@ -139,8 +147,14 @@ test('calls run in order by default', async () => {
 
 test('with parallelTools they overlap, and the results stay in call order in one message', async () => {
   const second = gate();
-  const tools = [tool({ name: 'first', execute: () => second.opened.then(() => 1) }), tool({ name: 'second', execute: () => (second.open(), 2) })];
-  const { results } = await resultsOf({ toolCalls: [{ name: 'first' }, { name: 'second' }] }, { tools, parallelTools: true });
+  const tools = [
+    tool({ name: 'first', execute: () => second.opened.then(() => 1) }),
+    tool({ name: 'second', execute: () => (second.open(), 2) }),
+  ];
+  const { results } = await resultsOf(
+    { toolCalls: [{ name: 'first' }, { name: 'second' }] },
+    { tools, parallelTools: true },
+  );
   expect(results.map(({ text }) => text)).toEqual(['1', '2']);
 });
 

@@ -17,7 +17,9 @@ test('the desk answers from the injected database', async () => {
 
 test('a refund is paid only after approval', async () => {
   const model = mockModel([{ toolCalls: [{ name: 'refund', args: { orderId: '7', cents: 100 } }] }, 'Refunded.']);
-  const app = await Test.createTestingModule({ imports: [AppModule] }).overrideModel(model).compile();
+  const app = await Test.createTestingModule({ imports: [AppModule] })
+    .overrideModel(model)
+    .compile();
   const run = await app.agent(Support).start('Refund a dollar on order 7');
   const { pending } = await run.outcome();
   expect(app.get(Database).order('7').refundedCents).toBe(0);

@@ -4,7 +4,10 @@ import * as minimal from '../../samples/minimal/app';
 import * as basic from '../../samples/music-teacher/app';
 import { calling } from '../support/boot';
 
-const compile = (module, model) => Test.createTestingModule({ imports: [module] }).overrideModel(model).compile();
+const compile = (module, model) =>
+  Test.createTestingModule({ imports: [module] })
+    .overrideModel(model)
+    .compile();
 const log = jest.spyOn(console, 'log').mockImplementation(() => {});
 beforeEach(() => log.mockClear());
 
@@ -23,7 +26,9 @@ describe.each([
     ['小明', '小明喜欢狗吗？', 'true'],
     ['Ada', 'Does Ada like dogs?', 'false'],
   ])('looks up %s and logs the call', async (name, question, answer) => {
-    const model = mockModel(({ lastText }) => (lastText === question ? calling('likeDog', { name }) : `It is ${lastText}`));
+    const model = mockModel(({ lastText }) =>
+      lastText === question ? calling('likeDog', { name }) : `It is ${lastText}`,
+    );
     expect(await (await compile(module, model)).agent(teacher).run(question)).toBe(`It is ${answer}`);
     expect(log.mock.calls).toEqual([[`Calling likeDog with {"name":"${name}"}`]]);
   });

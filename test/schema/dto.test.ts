@@ -137,7 +137,10 @@ describe('a DTO class', () => {
 
   it('picks the class of a discriminated union', () => {
     class Cash {}
-    const subTypes = [{ name: 'line', value: Line }, { name: 'cash', value: Cash }];
+    const subTypes = [
+      { name: 'line', value: Line },
+      { name: 'cash', value: Cash },
+    ];
     class Basket {
       @Type(() => Object, { discriminator: { property: 'kind', subTypes }, keepDiscriminatorProperty: true })
       parts: (Line | Cash)[];

@@ -57,7 +57,12 @@ describe('a Standard Schema', () => {
   });
 
   it('may transform and be asynchronous', async () => {
-    const { parse } = compileSchema(z.string().refine(async (text) => text !== '').transform((text) => text.length));
+    const { parse } = compileSchema(
+      z
+        .string()
+        .refine(async (text) => text !== '')
+        .transform((text) => text.length),
+    );
     expect(await parse('abc')).toEqual({ value: 3 });
     expect(broken(await parse(''))).toEqual([' custom']);
   });

@@ -96,7 +96,9 @@ describe('the parameters of a tool', () => {
 
   it('are seen through a wrapper if the method is described, and otherwise need names', () => {
     expect(compile('described').schema.json.required).toEqual(['_id']);
-    expect(problemsOf(() => compile('wrapped'))).toMatchObject([{ fix: expect.stringContaining('@Tool({ parameterNames })') }]);
+    expect(problemsOf(() => compile('wrapped'))).toMatchObject([
+      { fix: expect.stringContaining('@Tool({ parameterNames })') },
+    ]);
     expect(argumentsOf(compile('wrapped', { names: ['id'] }), { id: '7' })).toEqual(['7', ctx]);
     expect(problemsOf(() => compile('wrapped', { names: ['a', 'b'] }))[0].what).toContain('needs 1');
   });

@@ -121,7 +121,10 @@ const storable = fc.anything({
 it('any storable value comes back as it was', () => {
   const codec = new Codec();
   const show = (value) => fc.stringify(value);
-  fc.assert(fc.property(storable, (value) => show(codec.decode(codec.encode(value, 'value'))) === show(value)), runs);
+  fc.assert(
+    fc.property(storable, (value) => show(codec.decode(codec.encode(value, 'value'))) === show(value)),
+    runs,
+  );
 });
 
 it('any damage to stored text gives a value or a CodecError', () => {

@@ -16,12 +16,14 @@ const received = jest.fn();
 
 @Injectable()
 class Orders {
-  @Tool() @LLMDescription('Refund an order')
+  @Tool()
+  @LLMDescription('Refund an order')
   refund(request: Refund) {
     received(request);
   }
 
-  @Tool() @LLMDescription('Search orders')
+  @Tool()
+  @LLMDescription('Search orders')
   search(open: boolean, ctx: RunContext, limit = 10) {
     received(open, ctx.runId, limit);
   }

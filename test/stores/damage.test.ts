@@ -17,9 +17,11 @@ const open = (path) => boot({ agents: [Payer] }, { model, store: sqliteStore(pat
 
 const damages = fc.oneof(
   fc.nat().map((at) => (text) => text.slice(0, at % text.length)),
-  fc
-    .tuple(fc.nat(), fc.constantFrom('', '9', 'x', '"', ',', '[', '}'))
-    .map(([at, put]) => (text) => text.slice(0, at % text.length) + put + text.slice((at % text.length) + 1)),
+  fc.tuple(fc.nat(), fc.constantFrom('', '9', 'x', '"', ',', '[', '}')).map(
+    ([at, put]) =>
+      (text) =>
+        text.slice(0, at % text.length) + put + text.slice((at % text.length) + 1),
+  ),
   fc.constantFrom('null', '7', '{}', '[]', '[null]', '[[]]').map((json) => () => json),
   fc.constant((text) => text.replace('100', '900')),
 );
@@ -27,7 +29,10 @@ const damages = fc.oneof(
 /** Damages one row, and says whether that changed it. */
 function spoil(path, [table, column], pick, damage) {
   const database = new Libsql(path);
-  const texts = database.prepare(`SELECT ${column} AS text FROM ${table}`).all().map(({ text }) => text);
+  const texts = database
+    .prepare(`SELECT ${column} AS text FROM ${table}`)
+    .all()
+    .map(({ text }) => text);
   const text = texts[pick % texts.length];
   database.prepare(`UPDATE ${table} SET ${column} = ? WHERE ${column} = ?`).run(damage(text), text);
   database.close();
@@ -38,7 +43,10 @@ test('a damaged record or journal entry is a StoreError, and never a hang or ano
   const original = tempFile();
   const first = await open(original);
   await first.agent(Payer).run('Hello', { sessionId: 's' });
-  const { runId, pending } = await first.agent(Payer).run('Pay', { sessionId: 's' }).catch((error) => error);
+  const { runId, pending } = await first
+    .agent(Payer)
+    .run('Pay', { sessionId: 's' })
+    .catch((error) => error);
   await first.close();
 
   const columns = fc.constantFrom(['runs', 'record'], ['journal', 'entries']);
@@ -67,7 +75,8 @@ test('a damaged record or journal entry is a StoreError, and never a hang or ano
 
     expect(paid).toEqual(paid.length > 0 ? [{ cents: 100 }] : []);
     expect(errors).not.toEqual([]);
-    for (const error of errors) expect(error).toMatchObject({ code: 'STORE', message: expect.stringContaining('damaged') });
+    for (const error of errors)
+      expect(error).toMatchObject({ code: 'STORE', message: expect.stringContaining('damaged') });
   });
   await fc.assert(property, { seed: 1, numRuns: 40, endOnFailure: true });
 }, 60_000);

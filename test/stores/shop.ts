@@ -36,42 +36,49 @@ export class Ledger {
 class Till {
   constructor(private readonly ledger: Ledger) {}
 
-  @Tool() @LLMDescription('Take a payment')
+  @Tool()
+  @LLMDescription('Take a payment')
   pay() {
     return this.ledger.note('paid');
   }
 
-  @Tool({ approval: true }) @LLMDescription('Refund a payment')
+  @Tool({ approval: true })
+  @LLMDescription('Refund a payment')
   refund() {
     return this.ledger.note('refunded');
   }
 
-  @Tool() @LLMDescription('Wait for the gate')
+  @Tool()
+  @LLMDescription('Wait for the gate')
   async hold() {
     this.ledger.note('holding');
     while (!this.ledger.gateIsOpen) await setTimeout(10);
     return 'held';
   }
 
-  @Tool() @LLMDescription('Wait for the gate without letting the event loop turn')
+  @Tool()
+  @LLMDescription('Wait for the gate without letting the event loop turn')
   block() {
     this.ledger.note('blocking');
     while (!this.ledger.gateIsOpen) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10);
     return 'blocked';
   }
 
-  @Tool({ idempotent: true }) @LLMDescription('Take the process down')
+  @Tool({ idempotent: true })
+  @LLMDescription('Take the process down')
   crash() {
     this.ledger.note('crashing');
     process.kill(process.pid, 'SIGKILL');
   }
 
-  @Tool() @LLMDescription('Use the token')
+  @Tool()
+  @LLMDescription('Use the token')
   token(ctx: RunContext) {
     return this.ledger.note(`token of ${ctx.secrets.token?.length ?? 0}`);
   }
 
-  @Tool() @LLMDescription('Give a kilobyte')
+  @Tool()
+  @LLMDescription('Give a kilobyte')
   kilobyte() {
     return 'k'.repeat(1000);
   }

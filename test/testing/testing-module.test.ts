@@ -45,7 +45,11 @@ test.each([
 });
 
 test('overriding a tool that does not exist is an error', async () => {
-  await expect(builder().overrideTool('forcast', () => {}).compile()).rejects.toThrow(/no agent has a tool named "forcast"/);
+  await expect(
+    builder()
+      .overrideTool('forcast', () => {})
+      .compile(),
+  ).rejects.toThrow(/no agent has a tool named "forcast"/);
 });
 
 test('an exhausted script fails and prints the request', async () => {
@@ -64,7 +68,18 @@ test('a mock context runs one method with no app', async () => {
     return text;
   };
   const model = forecasting();
-  const ctx = mockContext({ model, tools: [new Weather()], user: 'ada', storage: { trips: 1 }, history: [userMessage('Hi')], answers: ['Oslo?'] });
-  expect([await plan(ctx), ctx.storage.get('trips'), model.requests[0].messages.length]).toEqual(['Rain in Oslo', 2, 2]);
+  const ctx = mockContext({
+    model,
+    tools: [new Weather()],
+    user: 'ada',
+    storage: { trips: 1 },
+    history: [userMessage('Hi')],
+    answers: ['Oslo?'],
+  });
+  expect([await plan(ctx), ctx.storage.get('trips'), model.requests[0].messages.length]).toEqual([
+    'Rain in Oslo',
+    2,
+    2,
+  ]);
   expect(ctx.events.at(-1)).toMatchObject({ type: 'custom', name: 'planned', data: 'ada' });
 });

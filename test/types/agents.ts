@@ -7,27 +7,39 @@ class Refund {
 
 export class Tools {
   @Tool({ approval: (args, ctx) => args.cents > 100 && ctx.user !== 'admin' })
-  dto(request: Refund, _ctx: RunContext) { return request; }
+  dto(request: Refund, _ctx: RunContext) {
+    return request;
+  }
 
   @Tool({ approval: (args: { cents: number }) => args.cents > 100 })
-  positional(id: string, cents: number) { return id + cents; }
+  positional(id: string, cents: number) {
+    return id + cents;
+  }
 
   @Tool({ schema: z.object({ to: z.string() }), approval: ({ to }) => to.endsWith('.com') })
-  described(args: { to: string }) { return args; }
+  described(args: { to: string }) {
+    return args;
+  }
 
   // @ts-expect-error no such field
   @Tool({ approval: (args) => args.euros > 100 })
-  misspelt(request: Refund) { return request; }
+  misspelt(request: Refund) {
+    return request;
+  }
 
   @Tool()
   protected hidden() {}
 
   @On('toolCallStarting')
-  right(event: EventOf<'toolCallStarting'>) { return event.toolName; }
+  right(event: EventOf<'toolCallStarting'>) {
+    return event.toolName;
+  }
 
   // @ts-expect-error the handler takes another event
   @On('toolCallStarting')
-  wrong(event: EventOf<'textDelta'>) { return event.text; }
+  wrong(event: EventOf<'textDelta'>) {
+    return event.text;
+  }
 }
 
 export const made = tool({ name: 'add', schema: z.object({ a: z.number() }), execute: ({ a }) => a + 1 });
@@ -39,7 +51,10 @@ class Plain {}
 class Typed extends AgentOf<number, Refund> {
   @Strategy()
   async go(cents: number, ctx: RunContext) {
-    const [text, size]: [string, number] = await ctx.parallel([(branch) => branch.ask('Why?'), (branch) => branch.ask('Size?', Number)]);
+    const [text, size]: [string, number] = await ctx.parallel([
+      (branch) => branch.ask('Why?'),
+      (branch) => branch.ask('Size?', Number),
+    ]);
     const echoed: string = await ctx.runAgent(Plain, text);
     return ctx.requestStructured(`${cents} ${echoed} ${size}`, Refund);
   }

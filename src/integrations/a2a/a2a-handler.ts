@@ -17,8 +17,7 @@ export interface A2aOptions extends ServingOptions {
 /** Serves an agent over A2A's JSON-RPC binding, as a function from `Request` to `Response`. Its card is public. */
 export async function a2aHandler(app: HeddleApp, options: A2aOptions): Promise<HttpHandler> {
   const identify = authenticator(options?.authenticate, 'a2aHandler');
-  if (!options.agent)
-    throw invalidOption('a2aHandler needs "agent". Pass the class of the agent to publish.');
+  if (!options.agent) throw invalidOption('a2aHandler needs "agent". Pass the class of the agent to publish.');
   app.agent(options.agent);
   const { endpoint } = await loadPeer('a2aHandler', '@a2a-js/sdk', () => import('./endpoint'));
   return endpoint(app, options, identify);

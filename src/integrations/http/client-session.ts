@@ -5,7 +5,9 @@ export const MAX_SESSION_LENGTH = 200;
 
 /** The id in the store of a session that a client named. Each user and agent has ids of their own. */
 export function storedSessionId(user: string, agentId: string, sessionId: string): string {
-  const owner = createHash('sha256').update(JSON.stringify([user, agentId])).digest('base64url');
+  const owner = createHash('sha256')
+    .update(JSON.stringify([user, agentId]))
+    .digest('base64url');
   return `http:${owner}:${sessionId}`;
 }
 

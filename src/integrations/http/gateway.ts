@@ -35,7 +35,9 @@ export class Gateway {
 
   readonly report = (error: Error): void => {
     // A logger that throws or rejects must not take the request with it.
-    Promise.resolve(error).then(this.options.onError ?? logError).catch(logError);
+    Promise.resolve(error)
+      .then(this.options.onError ?? logError)
+      .catch(logError);
   };
 
   agents(): AgentDefinition[] {

@@ -83,9 +83,14 @@ const RUN_PATHS = {
   },
   '/runs/{runId}/answers': {
     parameters: inPath('runId'),
-    post: operation('answerRun', 'Answer a pending item', { 200: EVENTS, 202: RUN }, {
-      requestBody: requestBody(object({ pendingId: STRING, answer: {} }, ['pendingId', 'answer'])),
-    }),
+    post: operation(
+      'answerRun',
+      'Answer a pending item',
+      { 200: EVENTS, 202: RUN },
+      {
+        requestBody: requestBody(object({ pendingId: STRING, answer: {} }, ['pendingId', 'answer'])),
+      },
+    ),
   },
   '/runs/{runId}/cancel': {
     parameters: inPath('runId'),

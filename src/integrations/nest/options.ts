@@ -14,8 +14,7 @@ export interface HeddleModuleOptions extends Omit<HeddleOptions, 'container'> {
 }
 
 export interface HeddleModuleAsyncOptions
-  extends Pick<ModuleMetadata, 'imports'>,
-    Pick<FactoryProvider<HeddleModuleOptions>, 'inject' | 'useFactory'> {}
+  extends Pick<ModuleMetadata, 'imports'>, Pick<FactoryProvider<HeddleModuleOptions>, 'inject' | 'useFactory'> {}
 
 export const HEDDLE_OPTIONS = Symbol('HEDDLE_OPTIONS');
 

@@ -87,7 +87,10 @@ export class PostgresPeers implements Peers {
     const sql = 'SELECT count(pg_notify(channel, payload)) FROM unnest($1::text[], $2::text[]) AS t (channel, payload)';
     const columns = [notices.map(({ channel }) => channel), notices.map(({ payload }) => payload)];
     // No second try, which could deliver an event twice.
-    return this.database.attempt(call((connection) => connection.executeSql(sql, columns)), false);
+    return this.database.attempt(
+      call((connection) => connection.executeSql(sql, columns)),
+      false,
+    );
   }
 
   private get parts(): Opened {

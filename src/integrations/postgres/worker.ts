@@ -49,10 +49,12 @@ export class Worker {
   /** Looks for jobs. */
   look(): void {
     this.fetchAgain = true;
-    this.fetching ??= this.fetch().catch(warn).finally(() => {
-      this.fetching = undefined;
-      if (this.fetchAgain) this.look();
-    });
+    this.fetching ??= this.fetch()
+      .catch(warn)
+      .finally(() => {
+        this.fetching = undefined;
+        if (this.fetchAgain) this.look();
+      });
   }
 
   /** Takes no more jobs, and keeps those it has until they end. */

@@ -61,10 +61,12 @@ export class SqliteDispatcher {
     } else if (this.hold(session)) {
       const claimNext = () => this.host.claim(session, (run) => this.mayClaim(session, run));
       // The runtime has already given a failure to whoever awaits the run.
-      const advancing = Promise.resolve(claimNext).then(advance).then(
-        () => this.ended(session, false),
-        () => this.ended(session, true),
-      );
+      const advancing = Promise.resolve(claimNext)
+        .then(advance)
+        .then(
+          () => this.ended(session, false),
+          () => this.ended(session, true),
+        );
       this.active.set(session, advancing);
     }
   }

@@ -21,8 +21,7 @@ export function group(
   route: (models: readonly Model[], request: ModelRequest) => Promise<ModelResponse>,
 ): Model {
   const models = members.map(toModel);
-  if (models.length === 0)
-    throw invalidOption(`${kind}() needs at least one model.`);
+  if (models.length === 0) throw invalidOption(`${kind}() needs at least one model.`);
   const lengths = models.flatMap((model) => model.contextLength ?? []);
   const capabilities: Capabilities = {
     ...Object.fromEntries(ASSUMED.map((flag) => [flag, models.every((model) => model.capabilities?.[flag] !== false)])),

@@ -39,7 +39,10 @@ export class EventLog {
       while (this.readers.has(reader)) {
         if (reader.position < this.dropped) {
           this.readers.delete(reader);
-          throw new HeddleError('SLOW_READER', `A reader fell more than ${MAX_LAG} events behind its run. Read faster, or use run.outcome().`);
+          throw new HeddleError(
+            'SLOW_READER',
+            `A reader fell more than ${MAX_LAG} events behind its run. Read faster, or use run.outcome().`,
+          );
         }
         const value = this.events[reader.position - this.dropped];
         if (!value && this.closed) break;

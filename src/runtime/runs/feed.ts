@@ -53,6 +53,9 @@ export class Feed {
     if (this.log) for (const event of closing()) this.log.push(event);
     this.log?.close();
     this.resolve(result);
-    void this.watching?.then((stop) => stop(), () => {});
+    void this.watching?.then(
+      (stop) => stop(),
+      () => {},
+    );
   }
 }

@@ -91,7 +91,8 @@ export class Feeds {
       const run = await this.store.get(feed.runId);
       if (feed.result || feed.writes > 0 || feed.version !== version) return;
       if (feed.execution) {
-        if (!run || run.status === 'cancelled') feed.execution.halt({ status: 'cancelled', error: new RunCancelledError(feed.runId) });
+        if (!run || run.status === 'cancelled')
+          feed.execution.halt({ status: 'cancelled', error: new RunCancelledError(feed.runId) });
         else this.connect(feed, feed.execution, run);
         return;
       }
@@ -100,7 +101,8 @@ export class Feeds {
       // A question that has expired is about to be settled by whoever advances the run.
       if (run.status === 'waiting' && (run.wakeAt ?? Infinity) <= clock.now()) return;
       const outcome = outcomeOf(run, codec);
-      if (outcome) this.settle(feed, outcome, () => closingEvents(run, outcome, run.state.usage ?? NO_USAGE, clock.now()));
+      if (outcome)
+        this.settle(feed, outcome, () => closingEvents(run, outcome, run.state.usage ?? NO_USAGE, clock.now()));
     } catch (error) {
       if (!feed.execution) this.fail(feed, error);
     }

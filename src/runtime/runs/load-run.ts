@@ -18,7 +18,11 @@ export function historyFrom(entries: readonly Entry[]): History {
 }
 
 /** Rebuilds a run from its journal and its session, and returns the function that sets it going. */
-export async function loadRun(execution: Execution, store: Pick<Store, 'conversation'>, journal: readonly Entry[]): Promise<() => Promise<unknown>> {
+export async function loadRun(
+  execution: Execution,
+  store: Pick<Store, 'conversation'>,
+  journal: readonly Entry[],
+): Promise<() => Promise<unknown>> {
   const { run, mask, codec } = execution;
   const reveal = (entries: readonly Entry[]): readonly Entry[] =>
     mask ? entries.map((entry) => ({ ...entry, data: mask.revealJson(entry.data) })) : entries;
@@ -31,7 +35,8 @@ export async function loadRun(execution: Execution, store: Pick<Store, 'conversa
   if (journal.length > 0) {
     const entries = reveal(journal);
     for (const entry of entries) {
-      if (entry.type === 'reply' || entry.type === 'charge') execution.addUsage(entry.key, dataOf<Exchange>(entry).model, dataOf<Exchange>(entry).usage);
+      if (entry.type === 'reply' || entry.type === 'charge')
+        execution.addUsage(entry.key, dataOf<Exchange>(entry).model, dataOf<Exchange>(entry).usage);
     }
     execution.pauses = pausesIn(entries, execution.claimedAt);
     execution.resumed = true;

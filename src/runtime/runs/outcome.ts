@@ -49,7 +49,9 @@ export function pendingOf(run: RunRecord): Pending[] {
 export function outputOf<Output>(runId: string, outcome: Outcome<Output>, signal?: AbortSignal): Output {
   if (outcome.status === 'finished') return outcome.output;
   if (outcome.status === 'failed') throw outcome.error;
-  throw outcome.status === 'waiting' ? new RunWaitingError(runId, outcome.pending) : new RunCancelledError(runId, signal?.reason);
+  throw outcome.status === 'waiting'
+    ? new RunWaitingError(runId, outcome.pending)
+    : new RunCancelledError(runId, signal?.reason);
 }
 
 /** The events that end a stretch of a run. They are made only once the store agrees. */

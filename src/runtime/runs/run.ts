@@ -28,7 +28,12 @@ export class Run<Output = unknown> {
   #secrets?: Secrets;
 
   /** @internal */
-  constructor(runner: Runner, run: Pick<RunRecord, 'id' | 'sessionId' | 'agent' | 'user'>, feed?: Feed, secrets?: Secrets) {
+  constructor(
+    runner: Runner,
+    run: Pick<RunRecord, 'id' | 'sessionId' | 'agent' | 'user'>,
+    feed?: Feed,
+    secrets?: Secrets,
+  ) {
     this.id = run.id;
     this.sessionId = run.sessionId;
     this.agent = run.agent;
@@ -66,7 +71,8 @@ export class Run<Output = unknown> {
     // Anyone may have answered or retried since, so the store has the last word.
     const outcome = await this.#follow().outcome();
     const earlier = await this.#feed?.outcome().catch(() => undefined);
-    const sameError = outcome.status === 'failed' && earlier?.status === 'failed' && earlier.error.message === outcome.error.message;
+    const sameError =
+      outcome.status === 'failed' && earlier?.status === 'failed' && earlier.error.message === outcome.error.message;
     return readable(sameError ? earlier : outcome);
   }
 
@@ -98,7 +104,10 @@ export class Run<Output = unknown> {
     const { schema } = openQuestion(await this.#read(), pendingId, clock.now());
     const parsed = await valueFromJsonSchema(schema).parse(JSON.parse(JSON.stringify(answer, toJson) ?? 'null'));
     if (parsed.issues) {
-      throw new HeddleError('INVALID_VALUE', `The answer to ${pendingId} is invalid, and run ${this.id} is still waiting:\n${describeIssues(parsed.issues)}`);
+      throw new HeddleError(
+        'INVALID_VALUE',
+        `The answer to ${pendingId} is invalid, and run ${this.id} is still waiting:\n${describeIssues(parsed.issues)}`,
+      );
     }
     const json = new SecretMask(secrets ?? {}).hideJson(JSON.stringify(parsed.value));
     this.#feed = await this.#runner.revive(this.id, (run) => answered(run, pendingId, json, clock.now()), secrets);
@@ -168,6 +177,8 @@ export class Run<Output = unknown> {
     const { feeds, store } = this.#runner;
     const mark = (run: RunRecord): RunRecord =>
       run.status === 'queued' || run.status === 'running' ? { ...run, state: { ...run.state, watched: true } } : run;
-    await feeds.write(feed, () => store.update(this.id, mark)).catch((error) => feed.execution ?? feeds.fail(feed, error));
+    await feeds
+      .write(feed, () => store.update(this.id, mark))
+      .catch((error) => feed.execution ?? feeds.fail(feed, error));
   }
 }

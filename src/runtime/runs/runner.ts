@@ -62,7 +62,13 @@ export class Runner {
   }
 
   /** Resolves once the run is in the store. `watched` keeps its events. */
-  async submit(agent: string, input: unknown, options: RunOptions, watched: boolean, journal?: readonly Entry[]): Promise<Feed> {
+  async submit(
+    agent: string,
+    input: unknown,
+    options: RunOptions,
+    watched: boolean,
+    journal?: readonly Entry[],
+  ): Promise<Feed> {
     const { sessionId, user, secrets, signal, goal } = options;
     this.assertOpen();
     checkId('sessionId', sessionId);
@@ -78,7 +84,16 @@ export class Runner {
       secretNames: secrets && Object.keys(secrets),
       watched: watched || undefined,
     };
-    const run: RunRecord = { id, sessionId: sessionId ?? id, agent, user, status: 'queued', createdAt: now, updatedAt: now, state };
+    const run: RunRecord = {
+      id,
+      sessionId: sessionId ?? id,
+      agent,
+      user,
+      status: 'queued',
+      createdAt: now,
+      updatedAt: now,
+      state,
+    };
 
     // `onModuleInit` may run an agent before the app has finished starting.
     if (!this.started) await this.start();
@@ -201,7 +216,8 @@ export class Runner {
   }
 
   private cancelOnAbort(feed: Feed, signal: AbortSignal): void {
-    const cancel = (): void => void this.cancel(feed.runId, signal.reason).catch((error) => this.feeds.fail(feed, error));
+    const cancel = (): void =>
+      void this.cancel(feed.runId, signal.reason).catch((error) => this.feeds.fail(feed, error));
     if (signal.aborted) return cancel();
     signal.addEventListener('abort', cancel, { once: true });
     void feed.rest.then(() => signal.removeEventListener('abort', cancel));
@@ -217,5 +233,8 @@ export function closedError(runId?: string): HeddleError {
 
 function checkId(option: string, value: unknown): void {
   if (value === undefined || (typeof value === 'string' && value.length > 0 && value.length <= MAX_ID_LENGTH)) return;
-  throw new HeddleError('INVALID_VALUE', `"${option}" must be a string of 1 to ${MAX_ID_LENGTH} characters. Leave it out if there is none.`);
+  throw new HeddleError(
+    'INVALID_VALUE',
+    `"${option}" must be a string of 1 to ${MAX_ID_LENGTH} characters. Leave it out if there is none.`,
+  );
 }

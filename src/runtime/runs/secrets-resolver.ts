@@ -5,5 +5,9 @@ import type { Secrets } from '../../journal/secrets';
  * caller passes take precedence.
  */
 export abstract class SecretsResolver {
-  abstract resolve(run: { readonly runId: string; readonly agent: string; readonly user?: string }): Secrets | Promise<Secrets>;
+  abstract resolve(run: {
+    readonly runId: string;
+    readonly agent: string;
+    readonly user?: string;
+  }): Secrets | Promise<Secrets>;
 }

@@ -53,7 +53,8 @@ export function readSteps(run: RunRecord, entries: readonly Entry[], codec: Code
   const callsById = new Map<string, ToolCall>();
   const charged = new Map<string, Usage>();
   for (const { type, key, data } of entries) {
-    if (type === 'charge') charged.set(key, addUsage(charged.get(key) ?? NO_USAGE, (JSON.parse(data) as Exchange).usage));
+    if (type === 'charge')
+      charged.set(key, addUsage(charged.get(key) ?? NO_USAGE, (JSON.parse(data) as Exchange).usage));
   }
   /** By the planner's step: the actions of its latest plan that have not started. The journal names them only there. */
   const planned = new Map<Draft | undefined, Iterator<string, undefined>>();

@@ -7,8 +7,15 @@ import type { Pending } from '../pending';
 
 /** The question was answered before, has expired, or was never asked. */
 export class NotPendingError extends HeddleError {
-  constructor(run: RunRecord, readonly pendingId: string, why = 'it has been answered already, or was never asked') {
-    super('NOT_PENDING', `Run ${run.id} (${run.status}) is not waiting for ${JSON.stringify(pendingId)}: ${why}. Read run.pending() for what is open.`);
+  constructor(
+    run: RunRecord,
+    readonly pendingId: string,
+    why = 'it has been answered already, or was never asked',
+  ) {
+    super(
+      'NOT_PENDING',
+      `Run ${run.id} (${run.status}) is not waiting for ${JSON.stringify(pendingId)}: ${why}. Read run.pending() for what is open.`,
+    );
   }
 }
 
@@ -23,21 +30,40 @@ export function openQuestion(run: RunRecord, id: string, now: number): Pending {
 
 export function answered(run: RunRecord, id: string, answer: string, now: number): RunRecord {
   openQuestion(run, id, now);
-  const state = { ...run.state, pending: without(run.state.pending, [id]), answers: { ...run.state.answers, [id]: answer } };
+  const state = {
+    ...run.state,
+    pending: without(run.state.pending, [id]),
+    answers: { ...run.state.answers, [id]: answer },
+  };
   return { ...run, status: run.status === 'waiting' ? 'queued' : run.status, wakeAt: undefined, updatedAt: now, state };
 }
 
 export function cancelled(run: RunRecord, now: number): RunRecord {
   if (isOver(run.status)) return run;
-  return { ...run, status: 'cancelled', wakeAt: undefined, updatedAt: now, state: { ...run.state, pending: undefined } };
+  return {
+    ...run,
+    status: 'cancelled',
+    wakeAt: undefined,
+    updatedAt: now,
+    state: { ...run.state, pending: undefined },
+  };
 }
 
 export function retried(run: RunRecord, now: number): RunRecord {
-  if (run.status !== 'failed') throw new HeddleError('NOT_FAILED', `Run ${run.id} is ${run.status}, and only a failed run can be retried.`);
+  if (run.status !== 'failed')
+    throw new HeddleError('NOT_FAILED', `Run ${run.id} is ${run.status}, and only a failed run can be retried.`);
   if (run.state.undos) {
-    throw new HeddleError('ROLLED_BACK', `Run ${run.id} was rolled back, so it cannot go on from where it failed. Fork it, or start a new run.`);
+    throw new HeddleError(
+      'ROLLED_BACK',
+      `Run ${run.id} was rolled back, so it cannot go on from where it failed. Fork it, or start a new run.`,
+    );
   }
-  return { ...run, status: 'queued', updatedAt: now, state: { ...run.state, error: undefined, crashes: undefined, rollingBack: undefined, retry: true } };
+  return {
+    ...run,
+    status: 'queued',
+    updatedAt: now,
+    state: { ...run.state, error: undefined, crashes: undefined, rollingBack: undefined, retry: true },
+  };
 }
 
 /** The record after this process has stopped working on it. */
@@ -64,12 +90,20 @@ export function ended(run: RunRecord, ending: Exclude<Ending, { status: 'lost' }
         return { ...base, status: 'queued', state: { ...state, pending, watched: run.state.watched } };
       }
       const wakeAt = open.reduce((first, item) => Math.min(first, item.expiresAt ?? Infinity), Infinity);
-      return { ...base, status: 'waiting', wakeAt: wakeAt === Infinity ? undefined : wakeAt, state: { ...state, pending } };
+      return {
+        ...base,
+        status: 'waiting',
+        wakeAt: wakeAt === Infinity ? undefined : wakeAt,
+        state: { ...state, pending },
+      };
     }
   }
 }
 
-function without(record: Readonly<Record<string, string>> | undefined, keys: readonly string[]): Record<string, string> | undefined {
+function without(
+  record: Readonly<Record<string, string>> | undefined,
+  keys: readonly string[],
+): Record<string, string> | undefined {
   const kept = Object.entries(record ?? {}).filter(([key]) => !keys.includes(key));
   return kept.length > 0 ? Object.fromEntries(kept) : undefined;
 }

@@ -105,7 +105,8 @@ export class Worker {
     const { run } = claim;
     const lose = (error: unknown): never => {
       // A store that cannot be read now may be readable later, and the run must not fail for that.
-      if (error instanceof StoreError || error instanceof FencedError || error instanceof RunNotFoundError) execution.halt({ status: 'lost', error });
+      if (error instanceof StoreError || error instanceof FencedError || error instanceof RunNotFoundError)
+        execution.halt({ status: 'lost', error });
       throw error;
     };
     const journal = await this.store.read(run.id).catch(lose);
@@ -126,7 +127,10 @@ export class Worker {
     const progress = journal.filter(({ type }) => ['done', 'fail', 'reply', 'result'].includes(type)).length;
     const count = crashes?.progress === progress ? crashes.count + 1 : 1;
     if (count > MAX_CRASHES) {
-      throw new HeddleError('CRASH_LOOP', `Run ${claim.run.id} was stopped: its process died ${count} times in a row at the same step. Fix the cause, then call run.retry().`);
+      throw new HeddleError(
+        'CRASH_LOOP',
+        `Run ${claim.run.id} was stopped: its process died ${count} times in a row at the same step. Fix the cause, then call run.retry().`,
+      );
     }
     if (count > 1) {
       // Suspects start one at a time, so that the runs which merely shared a process with the culprit get on.
@@ -144,7 +148,9 @@ export class Worker {
     const { run, usage, clock, mask, root } = execution;
     let events: RunEvent[] | undefined;
     const closing = (): RunEvent[] =>
-      (events ??= closingEvents(run, outcome, usage, clock.now()).map((event) => (mask ? hideInEvent(event, mask) : event)));
+      (events ??= closingEvents(run, outcome, usage, clock.now()).map((event) =>
+        mask ? hideInEvent(event, mask) : event,
+      ));
     const listeners = root?.frame.agent.listeners;
     if (listeners?.any) for (const event of closing()) listeners.notify(event);
     return closing;

@@ -48,7 +48,12 @@ export function fieldShape(evidence: Evidence, shapeOfType: ShapeOfType): Shape 
     return valueShape(evidence, rules, design, shapeOfType) ?? shapeOfDefault(initial) ?? unseen(design);
   }
 
-  const items = valueShape(evidence, rules.filter(({ validation }) => validation.each), undefined, shapeOfType);
+  const items = valueShape(
+    evidence,
+    rules.filter(({ validation }) => validation.each),
+    undefined,
+    shapeOfType,
+  );
   if (items) return 'fix' in items ? items : { kind: 'array', items };
   return {
     what: 'its type is an array whose elements cannot be seen at run time.',

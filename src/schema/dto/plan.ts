@@ -76,8 +76,16 @@ function fieldOf(type: Class, key: string, validations: Validation[], samples: F
     presence: description?.optional || initial !== undefined ? 'optional' : presenceOf(key, conditions),
     description: description?.text,
     default: isJsonDefault(initial) && isDeepStrictEqual(initial, again) ? initial : undefined,
-    keywords: keywordsOf(rules.filter(({ validation }) => !isArray || !validation.each), shape),
-    itemKeywords: isArray ? keywordsOf(rules.filter(({ validation }) => validation.each), shape.items) : undefined,
+    keywords: keywordsOf(
+      rules.filter(({ validation }) => !isArray || !validation.each),
+      shape,
+    ),
+    itemKeywords: isArray
+      ? keywordsOf(
+          rules.filter(({ validation }) => validation.each),
+          shape.items,
+        )
+      : undefined,
     convertsFirst: declared !== undefined,
   };
 }

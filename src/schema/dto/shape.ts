@@ -65,7 +65,9 @@ export function enumShape(options: NonNullable<DescriptionOptions['enum']>, rule
   // A numeric enum also maps each number back to its name.
   const members = options as Readonly<Record<string, string | number>>;
   const isReverse = (key: string) => typeof members[members[key]] === 'number' && `${members[members[key]]}` === key;
-  const values = Object.keys(members).filter((key) => !isReverse(key)).map((key) => members[key]);
+  const values = Object.keys(members)
+    .filter((key) => !isReverse(key))
+    .map((key) => members[key]);
   return { kind: 'enum', values: [...new Set(values)], rule };
 }
 

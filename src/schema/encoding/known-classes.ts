@@ -68,7 +68,7 @@ export class KnownClasses {
     const builtIn: Class | undefined = lineage.find((link) => !/^Object$|Error$/.test(link.name) && !isUserClass(link));
     if (builtIn) return `${builtIn.name} keeps its state where it cannot be read. Store plain data instead.`;
     if (lineage.some((link) => hasPrivateMembers(sourceOf(link)))) {
-      return "the class has #private members, which cannot be restored. Use `private`, or store plain data.";
+      return 'the class has #private members, which cannot be restored. Use `private`, or store plain data.';
     }
     const namesakes = this.named(type.name);
     if (!namesakes.includes(type)) return 'the class is not known. List it in `classes` of Heddle.create.';

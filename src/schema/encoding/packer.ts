@@ -130,7 +130,10 @@ export class Packer {
       define(result, key, packed);
     }
     if (!Object.hasOwn(result, TAG)) return result;
-    return tagged('escaped', Object.entries(result).filter(([, item]) => item !== undefined));
+    return tagged(
+      'escaped',
+      Object.entries(result).filter(([, item]) => item !== undefined),
+    );
   }
 
   /** Never throws: a failure must be recordable whatever was thrown, so a field that cannot be stored is left out. */

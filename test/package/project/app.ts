@@ -1,12 +1,34 @@
 import { Transform, Type } from 'class-transformer';
 import { IsEnum, IsInt, IsOptional, IsString, Min } from 'class-validator';
 import {
-  Action, Agent, AgentOf, AgentRef, Edge, FINISH, Goal, Heddle, Inject, Injectable, InjectAgent, LLMDescription, Module,
-  Node, nodes, On, onText, onToolCalls, RunContext, Tool, type EventOf,
+  Action,
+  Agent,
+  AgentOf,
+  AgentRef,
+  Edge,
+  FINISH,
+  Goal,
+  Heddle,
+  Inject,
+  Injectable,
+  InjectAgent,
+  LLMDescription,
+  Module,
+  Node,
+  nodes,
+  On,
+  onText,
+  onToolCalls,
+  RunContext,
+  Tool,
+  type EventOf,
 } from 'heddle';
 import { mockModel } from 'heddle/testing';
 
-enum Method { Card = 'card', Credit = 'credit' }
+enum Method {
+  Card = 'card',
+  Credit = 'credit',
+}
 
 class Line {
   @IsString() @Transform(({ value }) => value.toUpperCase()) sku!: string;
@@ -46,7 +68,8 @@ class Orders extends Service {
     super();
   }
 
-  @Tool() @LLMDescription('Look up an order')
+  @Tool()
+  @LLMDescription('Look up an order')
   async find(@LLMDescription('Order number') id: string, ctx: RunContext, limit = 10) {
     return `${id} ${this.db.status} in ${this.region} for ${ctx.user}, ${limit} ${this.audit instanceof Audit}`;
   }
@@ -59,15 +82,18 @@ class Orders extends Service {
 
 @Agent({ tools: [Orders] })
 class Support {
-  @Node({ start: true }) @Edge('runTools', onToolCalls())
+  @Node({ start: true })
+  @Edge('runTools', onToolCalls())
   ask(question: string, ctx: RunContext) {
     return ctx.requestLLM(question);
   }
 
-  @Node() @Edge('answer')
+  @Node()
+  @Edge('answer')
   runTools = nodes.executeTools();
 
-  @Node() @Edge(FINISH, onText())
+  @Node()
+  @Edge(FINISH, onText())
   answer = nodes.sendToolResults();
 }
 

@@ -34,7 +34,9 @@ export class UiMessageFormat implements StreamFormat {
   }
 
   frame({ json }: Frame): string {
-    return this.chunksOf(JSON.parse(json) as RunEvent).map(dataLine).join('');
+    return this.chunksOf(JSON.parse(json) as RunEvent)
+      .map(dataLine)
+      .join('');
   }
 
   gap(): string {
