@@ -7,7 +7,7 @@ import { promisify } from 'node:util';
 import { BENCH, BUILD, ROOT } from './prepare.mjs';
 
 const TIMEOUT_MS = 300_000;
-const STARTS = 11;
+const STARTS = 21;
 
 // Nothing is inherited, so no key, proxy or tracing setting reaches a cell.
 const ENVIRONMENT = {
