@@ -22,7 +22,10 @@ export interface ActionOptions<State = Fields> {
   readonly belief: Facts<State> | ((state: Readonly<State>) => Facts<State>);
   /** Finite and not negative. A function sees the state before the action. Default: 1. */
   readonly cost?: number | ((state: Readonly<State>) => number);
-  /** How often in a row it may change the state, but not as believed, before it is set aside. Default: 3. */
+  /**
+   * How often in a row it may change the state, but not as believed, before it is set aside. Default: 1, or 3 if it is
+   * idempotent or has undone its own precondition.
+   */
   readonly maxMisses?: number;
   /** The method may start again after a crash or a pause. */
   readonly idempotent?: boolean;

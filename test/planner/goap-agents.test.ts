@@ -85,7 +85,7 @@ describe('the loop', () => {
   });
 
   test('stops as soon as the goal holds', async () => {
-    const { agent, calls } = await agentOf({ first: [first, () => ({ b: true })], second: [second] }, wantB);
+    const { agent, calls } = await agentOf({ first: [first, () => ({ a: false, b: true })], second: [second] }, wantB);
     await agent.run('in');
     expect(calls).toEqual(['first']);
   });
@@ -119,6 +119,8 @@ describe('the loop', () => {
 });
 
 describe('an action that lets the run down', () => {
+  afterEach(() => jest.restoreAllMocks());
+
   test.each([
     ['throws', first, fail],
     ['changes nothing', first, () => ({})],
@@ -156,9 +158,58 @@ describe('an action that lets the run down', () => {
     expect(calls.filter((name) => name === 'review')).toHaveLength(tries);
   });
 
-  test('is told which believed field it did not return', async () => {
-    const { agent } = await agentOf({ build: [first, (state) => ({ list: [...state.list, 'built'] })] }, wantA);
-    await expect(agent.run('in')).rejects.toThrow('it left a unchanged (what it returns replaces its belief)');
+  const logged = (state) => ({ list: [...state.list, 'tried'] });
+
+  test.each([
+    ['returns only other fields', first, logged],
+    ['returns the failure beside a log', first, (state) => ({ ...logged(state), a: false })],
+    ['returns part of its belief', { belief: { a: true, b: true } }, () => ({ b: true })],
+    ['ends in another status', { belief: { a: true, note: 'paid' } }, () => ({ note: 'declined' })],
+    ['assigns the failure in place', first, (state) => void (state.a = false)],
+  ])('is not started again if it %s', async (_how, options, body) => {
+    jest.spyOn(process, 'emitWarning').mockImplementation();
+    const { agent, calls } = await agentOf({ pay: [options, body] }, wantA);
+    await expect(agent.run('in')).rejects.toThrow('"pay" made no progress');
+    expect(calls).toEqual(['pay']);
+  });
+
+  test('is not started again for a status that is not the believed one', async () => {
+    const pay = [{ belief: { note: 'paid' } }, () => ({ note: 'declined' })];
+    const { agent, calls } = await agentOf({ pay }, { done: { condition: { note: 'paid' } } });
+    await expect(agent.run('in')).rejects.toThrow('it did not change note as believed');
+    expect(calls).toEqual(['pay']);
+  });
+
+  test.each([
+    [{ idempotent: true }, 3],
+    [{ maxMisses: 2 }, 2],
+  ])('is tried again with %j', async (consent, tries) => {
+    const { agent, calls } = await agentOf(
+      { poll: [{ ...first, ...consent }, (s) => ({ a: false, n: s.n + 1 })] },
+      wantA,
+    );
+    await expect(agent.run('in')).rejects.toThrow(`made no progress in ${tries} tries`);
+    expect(calls).toHaveLength(tries);
+  });
+
+  test.each([
+    ['leaves it out', logged, ['Planner.pay returned fields but not a, so its belief counts as failed.']],
+    ['returns it unchanged', () => ({ a: false, note: 'declined' }), []],
+    ['undoes its own precondition', () => ({ c: true }), []],
+  ])('is told of a believed field only if it may have forgotten it: %s', async (_how, body, warnings) => {
+    const warn = jest.spyOn(process, 'emitWarning').mockImplementation();
+    const pay = [{ ...first, precondition: { c: false } }, body];
+    const { agent, calls } = await agentOf({ pay, other: [{ ...first, cost: 2 }] }, wantA);
+    await agent.run('in');
+    expect(calls).toEqual(['pay', 'other']);
+    expect(warn.mock.calls.map(([message]) => message)).toEqual(warnings);
+  });
+
+  test('is kept if its belief held only a placeholder for its result', async () => {
+    let drafts = 0;
+    const draft = [{ belief: { note: 'some text' } }, () => ({ note: `Draft ${++drafts}` })];
+    const review = [{ ...first, precondition: (s) => s.note !== '' }, () => (drafts < 2 ? { note: '' } : undefined)];
+    expect(await (await agentOf({ draft, review }, wantA)).agent.run('in')).toMatchObject({ note: 'Draft 2' });
   });
 
   test('is kept while it makes slower progress than believed', async () => {

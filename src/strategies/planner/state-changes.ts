@@ -18,6 +18,27 @@ export function changesBetween(state: Fields, after: Fields): Changes {
   return changes;
 }
 
+/**
+ * A copy of the state for an action to work on, and what it has changed there. Assigning a `believed` field counts even
+ * if the value stays, or `state.healthy = false` would be lost and the belief taken in its place.
+ */
+export function workingCopy(state: Fields, believed: readonly string[]): { copy: Fields; edits(): Fields } {
+  const copy = deepCopy(state);
+  const assigned = new Set<string>();
+  for (const field of believed.filter((name) => Object.hasOwn(copy, name))) {
+    let value = copy[field];
+    Object.defineProperty(copy, field, {
+      get: () => value,
+      set(next: unknown) {
+        assigned.add(field);
+        value = next;
+      },
+    });
+  }
+  const fields = () => [...assigned, ...changesBetween(state, copy).map(([field]) => field)];
+  return { copy, edits: () => Object.fromEntries(fields().map((field) => [field, copy[field]])) };
+}
+
 export function applyChanges(state: Fields, changes: Changes): Fields {
   const entries = changes.map(([field, how, value]) => {
     const copy = deepCopy(value, Object.freeze);

@@ -8,14 +8,14 @@ import { CodecError } from '../../../schema/codec-error';
 import { expectFields } from '../planner';
 import { plannerLoop, type Phases, type Progress } from '../planner-loop';
 import type { Verdict } from '../progress';
-import { changesBetween, frozenState, withFields } from '../state-changes';
+import { frozenState, withFields, workingCopy } from '../state-changes';
 import { choosePlan, goalsFor, type GoalPlan } from './choose-plan';
 import { beliefOf, satisfies } from './evaluate';
 import type { AgentAction, AgentGoal, GoapDefinition } from './goap-definition';
 import { NoPlanError } from './no-plan-error';
 import type { Fields } from './problem';
 import { Setbacks } from './setbacks';
-import { stillHolds } from './simulate';
+import { simulate, stillHolds } from './simulate';
 import { runInSlices } from './slices';
 import { deepCopy, fieldOf, sameStructure } from './structure';
 
@@ -86,11 +86,13 @@ class GoapRun implements Phases {
   /** The action works on a copy, so whatever it changes in place is noticed and journalled too. */
   async executeStep(name: string, { state }: Progress, step: Scope): Promise<Fields> {
     const action = this.action(name);
-    const copy = deepCopy(state);
+    const belief = beliefOf(action, state);
+    const { copy, edits } = workingCopy(state, Object.keys(belief));
     const returned = await callUser(step, action.code, (ctx) => action.invoke(copy, ctx));
-    const edited = Object.fromEntries(changesBetween(state, copy).map(([field]) => [field, copy[field]]));
-    if (returned === undefined) return { ...beliefOf(action, state), ...edited };
-    return { ...edited, ...expectFields(returned, action.code) };
+    if (returned === undefined) return { ...belief, ...edits() };
+    const changed = { ...edits(), ...expectFields(returned, action.code) };
+    warnOfOmission(action, state, belief, changed);
+    return changed;
   }
 
   check({ state, plan, completed, remaining }: Progress, scope: Scope): Verdict {
@@ -104,8 +106,8 @@ class GoapRun implements Phases {
     const believed = withFields(before, belief);
     const surprises = Object.keys({ ...state, ...belief }).filter((field) => !sameField(state, believed, field));
     const failed = surprises.filter((field) => Object.hasOwn(belief, field));
+    const rest = () => remaining.map((name) => this.action(name));
     if (failed.length === 0) {
-      const rest = () => remaining.map((name) => this.action(name));
       const harmless =
         surprises.length === 0 ||
         (!surprises.some((field) => this.strategy.watched.has(field)) && stillHolds(rest(), goal, state, believed));
@@ -113,7 +115,11 @@ class GoapRun implements Phases {
       if (harmless && remaining.length > 0) return 'continue';
     }
 
-    const missed = failed.filter((field) => sameField(state, before, field));
+    // A quantity or a collection can get part of the way. A flag or a status is either reached or not.
+    const unmet = (field: string) =>
+      sameField(state, before, field) || ['boolean', 'string'].includes(typeof belief[field]);
+    // A belief may hold a placeholder, so any result from which the plan can go on is no miss.
+    const missed = simulate(rest(), goal, state) < Infinity ? [] : failed.filter(unmet);
     const why = sameStructure(state, before)
       ? 'made no progress: it changed nothing'
       : setbacks.judge(action, state, missed);
@@ -163,6 +169,21 @@ class GoapRun implements Phases {
     const what = `its plan has the ${kind} "${name}", which ${this.definition.agent} no longer has`;
     throw new DivergenceError(this.runId, what);
   }
+}
+
+/** `return { receipt }` says by omission that the belief failed, which is easy to write without meaning it. */
+function warnOfOmission(action: AgentAction, state: Fields, belief: Fields, changed: Fields): void {
+  const omitted = Object.keys(belief).filter(
+    (field) => !Object.hasOwn(changed, field) && !sameField(state, belief, field),
+  );
+  if (omitted.length === 0 || Object.keys(changed).length === 0) return;
+  // An action that undoes its own precondition is telling why it failed.
+  if (!satisfies(withFields(state, changed), action.precondition, action)) return;
+  const fields = omitted.join(', ');
+  process.emitWarning(`${action.code.where} returned fields but not ${fields}, so its belief counts as failed.`, {
+    type: 'HeddleWarning',
+    detail: `Return ${fields} too: as believed if the action worked, or as it was if not.`,
+  });
 }
 
 function sameField(a: Fields, b: Fields, field: string): boolean {

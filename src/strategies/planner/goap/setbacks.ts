@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { Scope } from '../../../runtime/scope';
+import { satisfies } from './evaluate';
 import type { AgentAction } from './goap-definition';
 import { NoPlanError } from './no-plan-error';
 import type { Fields } from './problem';
@@ -29,9 +30,12 @@ export class Setbacks {
 
   /**
    * Takes note of an action whose belief failed, and says why it should be set aside, if it should. `missed` has
-   * the fields that it was to change and that did not change at all.
+   * the believed fields that it got no nearer to.
    */
-  judge({ name, maxMisses = MAX_MISSES }: AgentAction, state: Fields, missed: readonly string[]): string | undefined {
+  judge(action: AgentAction, state: Fields, missed: readonly string[]): string | undefined {
+    // While its precondition holds, the next plan would simply start it again. Such a retry needs the author's consent.
+    const needsConsent = !action.code.idempotent && satisfies(state, action.precondition, action);
+    const { name, maxMisses = needsConsent ? 1 : MAX_MISSES } = action;
     const outcome = createHash('sha256')
       .update(structuralKey([name, state]))
       .digest('base64');
@@ -42,7 +46,8 @@ export class Setbacks {
     this.misses.set(name, misses);
     if (misses < maxMisses) return undefined;
     const tries = misses === 1 ? 'one try' : `${misses} tries`;
-    return `made no progress in ${tries}: it left ${missed.join(', ')} unchanged (what it returns replaces its belief)`;
+    const fix = 'if it worked, it must return that too, or nothing; "maxMisses" allows more tries';
+    return `made no progress in ${tries}: it did not change ${missed.join(', ')} as believed (${fix})`;
   }
 
   succeeded(action: string): void {
