@@ -58,7 +58,3 @@ function outcome<T>({ issues }: Reading, value: unknown): Parsed<T> {
   const rest = { path: '', rule: 'maxIssues', message: `has ${issues.length - MAX_ISSUES} more issues` };
   return { issues: [...issues.slice(0, MAX_ISSUES), rest] };
 }
-
-export function isThenable(value: unknown): value is PromiseLike<unknown> {
-  return typeof (value as PromiseLike<unknown> | undefined)?.then === 'function';
-}

@@ -1,10 +1,10 @@
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from '@standard-schema/spec';
 import { toError } from '../errors/to-error';
 import { normalize } from './normalize';
-import { isThenable, parseWith, type Reading } from './reading';
+import { parseWith, type Reading } from './reading';
 import type { JsonSchema, Schema } from './schema';
 import { SchemaError } from './schema-error';
-import { formatPath } from './values';
+import { formatPath, isThenable } from './values';
 
 export function isStandardSchema(source: unknown): source is StandardSchemaV1 {
   return typeof (source as Partial<StandardSchemaV1> | undefined)?.['~standard']?.validate === 'function';

@@ -16,6 +16,10 @@ export function isPlain(value: object): boolean {
   return Object.getPrototypeOf(prototype) === null && prototype.constructor?.name === 'Object';
 }
 
+export function isThenable(value: unknown): value is PromiseLike<unknown> {
+  return typeof (value as PromiseLike<unknown> | null | undefined)?.then === 'function';
+}
+
 export function own(object: Fields, key: string): unknown {
   return Object.hasOwn(object, key) ? object[key] : undefined;
 }

@@ -1,7 +1,7 @@
 import { toError } from '../../errors/to-error';
 import type { ValidationArguments } from '../class-validator';
-import { isThenable, type Reading } from '../reading';
-import { formatPath, own, type Fields } from '../values';
+import type { Reading } from '../reading';
+import { formatPath, isThenable, own, type Fields } from '../values';
 import type { Field, Rule } from './shape';
 
 /** Runs a field's class-validator constraints as class-validator would, without its search for them on each call. */

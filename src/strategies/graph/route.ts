@@ -1,6 +1,7 @@
 import { HeddleError, isFatal } from '../../errors/heddle-error';
 import { MaxIterationsError } from '../../runtime/errors';
 import type { Scope } from '../../runtime/scope';
+import { isThenable } from '../../schema/values';
 import { NoEdgeError } from './errors';
 import type { Edge, EdgeInfo, Node } from './graph';
 
@@ -10,10 +11,6 @@ export interface Route {
   readonly value: unknown;
   /** Absent on replay. */
   readonly edge?: EdgeInfo;
-}
-
-export function isThenable(value: unknown): value is PromiseLike<unknown> {
-  return typeof (value as PromiseLike<unknown> | null | undefined)?.then === 'function';
 }
 
 /** Whether an error is meant to end the run, so that only an edge which names its class may take it. */

@@ -2,11 +2,12 @@ import { toError } from '../../errors/to-error';
 import type { Entry } from '../../journal/entry';
 import { runStep, type StepFormat, type StepSpec } from '../../runtime/run-step';
 import type { Scope } from '../../runtime/scope';
+import { isThenable } from '../../schema/values';
 import { runAttempts } from './attempts';
 import './events';
 import type { Graph, Node } from './graph';
 import { quote, unquote } from './quotes';
-import { isThenable, type Route, routeError, routeOutput } from './route';
+import { type Route, routeError, routeOutput } from './route';
 
 /** The child step that keeps a node's output when its edges fail. */
 const KEPT = { kind: 'output', name: '' };
@@ -95,7 +96,7 @@ class Visit implements StepSpec<Route>, StepFormat<Route> {
   /** The body has finished, so `run.retry()` must try only the edges again. */
   private async misrouted(error: Error, step: Scope): Promise<never> {
     if (!step.past?.children.some(({ name }) => name === 'output:')) {
-      forgetReplay(step);
+      step.dropReplay({ keepEffects: true });
       await runStep(step, KEPT, () => this.output).catch(() => {});
     }
     return this.fail(error, step);
@@ -105,7 +106,7 @@ class Visit implements StepSpec<Route>, StepFormat<Route> {
     if (step.stopped) return this.fail(error, step);
     try {
       const route = await routeError(this.node, error, this.input, step);
-      forgetReplay(step);
+      step.dropReplay({ keepEffects: true });
       this.caught = error;
       return route;
     } catch (thrown) {
@@ -124,15 +125,6 @@ class Visit implements StepSpec<Route>, StepFormat<Route> {
 }
 
 function restore(kept: Entry, step: Scope): unknown {
-  forgetReplay(step);
+  step.dropReplay({ keepEffects: true });
   return step.execution.codec.decode(kept.data);
-}
-
-/** Takes over what the journal holds of a body that will not come that way again. */
-function forgetReplay(step: Scope): void {
-  const { replay } = step;
-  if (!replay) return;
-  step.skip([...replay.unclaimed], [...replay.unclaimedChanges]);
-  replay.abandon();
-  step.replay = undefined;
 }
