@@ -15,6 +15,7 @@ const { metafile } = buildSync({
   minify: true,
   format: 'esm',
   target: 'es2022',
+  banner: { js: '/*! The licences of the libraries in this file are in LICENSES.txt, beside it. */' },
   metafile: true,
 });
 
@@ -22,7 +23,8 @@ const { metafile } = buildSync({
 const folders = Object.keys(metafile.inputs).flatMap(
   (file) => /.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? [],
 );
-const licences = [...new Set(folders)].map((folder) => {
+// dagre's own bundle has graphlib inside it, where esbuild cannot see it.
+const licences = [...new Set([...folders, 'node_modules/@dagrejs/graphlib'])].map((folder) => {
   const text = fs.readFileSync(path.join(root, folder, 'LICENSE'), 'utf8');
   return `${folder.split('node_modules/').at(-1)}\n\n${text}`;
 });

@@ -1,39 +1,47 @@
 // Builds and packs a copy of the checkout, and uses it as a new user would. It needs the npm registry.
-import { execFileSync, spawnSync } from 'node:child_process';
-import { cpSync, mkdirSync, rmSync, symlinkSync } from 'node:fs';
+import { execFile } from 'node:child_process';
+import { cpSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { promisify } from 'node:util';
 import { project, root, startInspector } from './heddle';
 
 jest.setTimeout(600_000);
 
 const COMPILERS = ['5.9', '6.0', '7'];
 const scratch = project().cwd;
+const tools = project().cwd;
 const built = join(scratch, 'heddle');
 const started = join(scratch, 'my-agent');
 // The command of one copy, used on projects that have installed another.
 const command = [join(built, 'dist/cli/bin.js')];
 
-function npm(cwd, ...args) {
-  const { status, stdout, stderr } = spawnSync('npm', args, { cwd, encoding: 'utf8' });
-  if (status !== 0) throw new Error(`npm ${args.join(' ')} failed:\n${stdout}${stderr}`);
+const execute = promisify(execFile);
+
+async function npm(cwd, ...args) {
+  const { stdout } = await execute('npm', args, { cwd }).catch((error) => {
+    throw new Error(`npm ${args.join(' ')} failed:\n${error.stdout}${error.stderr}`);
+  });
   return stdout;
 }
 
-beforeAll(() => {
-  const sources = ['src', 'inspector', 'scripts', 'docs', 'package.json', 'tsconfig.json', 'tsconfig.build.json'];
+const install = (cwd, ...args) => npm(cwd, 'install', '--prefer-offline', '--no-audit', '--no-fund', ...args);
+
+async function startProject() {
+  const sources = ['src', 'inspector', 'scripts', 'docs', 'package.json', 'tsconfig.json'];
   for (const name of sources) cpSync(join(root, name), join(built, name), { recursive: true });
   symlinkSync(join(root, 'node_modules'), join(built, 'node_modules'));
-  npm(built, 'run', 'build');
-  execFileSync(process.execPath, [...command, 'init', started]);
-  npm(started, 'install', '--no-audit');
-  npm(
-    scratch,
-    'install',
-    '--no-audit',
-    '--prefix',
-    '.',
-    ...COMPILERS.map((version) => `ts${version}@npm:typescript@${version}`),
-  );
+  // Checking types is most of the build's time, and changes nothing that it writes.
+  const settings = JSON.parse(readFileSync(join(root, 'tsconfig.build.json'), 'utf8'));
+  settings.compilerOptions.noCheck = true;
+  writeFileSync(join(built, 'tsconfig.build.json'), JSON.stringify(settings));
+  await npm(built, 'run', 'build');
+  await execute(process.execPath, [...command, 'init', started]);
+  await install(started);
+}
+
+beforeAll(() => {
+  const compilers = COMPILERS.map((version) => `ts${version}@npm:typescript@${version}`);
+  return Promise.all([install(tools, '--prefix', '.', ...compilers), startProject()]);
 });
 
 /** A project with the packed Heddle and one version of TypeScript. */
@@ -41,26 +49,29 @@ function installed(version, files) {
   const place = project(files, command);
   mkdirSync(join(place.cwd, 'node_modules'));
   symlinkSync(join(started, 'node_modules/heddle'), join(place.cwd, 'node_modules/heddle'));
-  symlinkSync(join(scratch, `node_modules/ts${version}`), join(place.cwd, 'node_modules/typescript'));
+  symlinkSync(join(tools, `node_modules/ts${version}`), join(place.cwd, 'node_modules/typescript'));
   return place;
 }
 
-test('the project from heddle init passes its test and its check', () => {
-  expect(npm(started, 'test')).toMatch(/pass 1\b[^]*fail 0/);
-  expect(npm(started, 'run', 'check')).toContain('no problems in AppModule: 1 agent, 2 tools');
+test.concurrent('the project from heddle init passes its test and its check', async () => {
+  expect(await npm(started, 'test')).toMatch(/pass 1\b[^]*fail 0/);
+  expect(await npm(started, 'run', 'check')).toContain('no problems in AppModule: 1 agent, 2 tools');
 });
 
-test('an installed copy can start another project', () => {
-  expect(npm(started, 'exec', '--no', '--', 'heddle', 'init', '../second')).toContain('vendor/heddle-');
-  rmSync(join(scratch, 'second'), { recursive: true });
+test.concurrent('an installed copy can start another project', async () => {
+  expect(await npm(started, 'exec', '--no', '--', 'heddle', 'init', '../second')).toContain('vendor/heddle-');
 });
 
-test('the package holds the inspector', async () => {
+test.concurrent('the package holds the inspector, and the licences of what is bundled in it', async () => {
   const place = installed('6.0', { 'app.cjs': "class M {} require('heddle').Module({})(M); module.exports = M;" });
   const inspector = await startInspector(place);
   const script = await fetch(new URL('/main.js', inspector.url)).then((response) => response.text());
   await inspector.stop();
   expect(script).toContain('Fork from here');
+  const licences = readFileSync(join(started, 'node_modules/heddle/dist/inspector/LICENSES.txt'), 'utf8');
+  for (const name of ['preact', 'eventsource-parser', '@dagrejs/dagre', '@dagrejs/graphlib']) {
+    expect(licences).toMatch(new RegExp(`^${name}\\s+(.*License.*\\s+)?Copyright`, 'm'));
+  }
 });
 
 const sources = (extension, prelude = '') => ({
@@ -127,13 +138,16 @@ const LAYOUTS = {
 };
 
 describe.each(COMPILERS)('TypeScript %s', (version) => {
-  test.each(Object.keys(LAYOUTS))('runs an app in %s, with imported types in its metadata', async (layout) => {
-    const { code, stdout, stderr } = await installed(version, LAYOUTS[layout]).heddle(['run', 'src/app.ts', 'go']);
-    expect(stderr).toMatch(/^ {2}→ reserve/);
-    expect({ code, stdout }).toEqual({ code: 0, stdout: '{"size":"2 small in aisle 3"}\n' });
-  });
+  test.concurrent.each(Object.keys(LAYOUTS))(
+    'runs an app in %s, with imported types in its metadata',
+    async (layout) => {
+      const { code, stdout, stderr } = await installed(version, LAYOUTS[layout]).heddle(['run', 'src/app.ts', 'go']);
+      expect(stderr).toMatch(/^ {2}→ reserve/);
+      expect({ code, stdout }).toEqual({ code: 0, stdout: '{"size":"2 small in aisle 3"}\n' });
+    },
+  );
 
-  test('names the place of a syntax error, and of a throw', async () => {
+  test.concurrent('names the place of a syntax error, and of a throw', async () => {
     const place = installed(version, {
       'typo.ts': '\nconst x = ;',
       'throws.ts': 'type A = 1;\n\nthrow new Error("no");',
@@ -147,13 +161,13 @@ describe.each(COMPILERS)('TypeScript %s', (version) => {
   });
 });
 
-test('imports from a baseUrl work, in the versions that have one', async () => {
+test.concurrent('imports from a baseUrl work, in the versions that have one', async () => {
   const place = installed('5.9', { ...sources(''), ...settings({ module: 'commonjs', baseUrl: '.' }) });
   place.write({ 'src/root.ts': "export { default } from 'src/app';" });
   expect((await place.heddle(['check', 'src/root.ts'])).stdout).toContain('no problems in Shop');
 });
 
-test('an app may be an ES module in JavaScript', async () => {
+test.concurrent('an app may be an ES module in JavaScript', async () => {
   const app = "import { Module } from 'heddle'; await 0; export class Only {} Module({})(Only);";
   expect((await installed('6.0', { 'app.mjs': app }).heddle(['check', 'app.mjs'])).stdout).toContain(
     'no problems in Only',
