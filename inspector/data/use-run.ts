@@ -26,7 +26,9 @@ export function useRun(id: string): RunWatch {
   return watch;
 }
 
-export async function changeRun(id: string, change: 'answers' | 'cancel' | 'retry', body?: object): Promise<void> {
+export type RunChange = 'answers' | 'cancel' | 'retry';
+
+export async function changeRun(id: string, change: RunChange, body?: object): Promise<void> {
   await post(`runs/${id}/${change}`, body);
   watches.get(id)?.wake();
 }

@@ -63,7 +63,11 @@ function NodeShape({
     role: 'button' as const,
     tabindex: 0,
     onClick: next,
-    onKeyDown: ({ key }: KeyboardEvent) => (key === 'Enter' || key === ' ') && next(),
+    onKeyDown(event: KeyboardEvent) {
+      if (event.key !== 'Enter' && event.key !== ' ') return;
+      event.preventDefault();
+      next();
+    },
   };
   return (
     <g

@@ -1,12 +1,13 @@
-import type { AgentView } from '../data/types';
+import type { AgentView, AppView } from '../data/types';
 import { GraphPane } from '../flow/graph-pane';
-import { Chips, Field, Table, Value } from '../parts/basics';
+import { Field, Table, Value } from '../parts/basics';
 import { Schema } from '../parts/schema';
-import { linkTo } from '../route';
+import { ToolCards } from '../parts/tool-cards';
 
 /** What an agent is, before it has done anything. */
-export function AgentOverview({ agent }: { agent: AgentView }) {
-  const { description, prompt, tools, input, output, graph, actions, goals } = agent;
+export function AgentOverview({ app, agent }: { app: AppView; agent: AgentView }) {
+  const { description, prompt, input, output, graph, actions, goals } = agent;
+  const tools = app.tools.filter(({ agents }) => agents.includes(agent.id));
   const row = (...cells: string[]) => cells.map((cell) => <code>{cell}</code>);
   return (
     <div class="panes">
@@ -24,7 +25,7 @@ export function AgentOverview({ agent }: { agent: AgentView }) {
           </Field>
           {tools.length > 0 && (
             <Field label="Tools">
-              <Chips names={tools} link={() => linkTo({ page: 'tools' })} />
+              <ToolCards tools={tools} />
             </Field>
           )}
           {input && (

@@ -64,9 +64,11 @@ function Session({ app, agent, session }: Required<Props>) {
           <Problem text={error?.message} />
           {runs?.length === 0 && <Empty title={`Talk to ${agent.id}`}>Each step appears beside the chat.</Empty>}
           <div class="turns">
-            {runs?.map(({ id }) => (
-              <Turn key={id} id={id} shown={id === shown} onInspect={() => inspect(id)} />
-            ))}
+            <div>
+              {runs?.toReversed().map(({ id }) => (
+                <Turn key={id} id={id} shown={id === shown} onInspect={() => inspect(id)} />
+              ))}
+            </div>
           </div>
           {runs?.some(({ user }) => user !== app.user) ? (
             <p class="hint">This session is another user's. Start a new chat to send a message.</p>
@@ -74,7 +76,7 @@ function Session({ app, agent, session }: Required<Props>) {
             <Composer agent={agent} onSend={send} />
           )}
         </section>
-        {shown ? <RunPanel key={shown} app={app} id={shown} /> : <AgentOverview agent={agent} />}
+        {shown ? <RunPanel key={shown} app={app} id={shown} /> : <AgentOverview app={app} agent={agent} />}
       </div>
     </>
   );

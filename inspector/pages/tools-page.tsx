@@ -1,8 +1,7 @@
 import { useState } from 'preact/hooks';
 import type { AppView, ToolView } from '../data/types';
-import { Chips, Empty } from '../parts/basics';
-import { Schema } from '../parts/schema';
-import { linkTo } from '../route';
+import { Empty } from '../parts/basics';
+import { ToolCards } from '../parts/tool-cards';
 
 export function ToolsPage({ app }: { app: AppView }) {
   const [query, setQuery] = useState('');
@@ -21,26 +20,7 @@ export function ToolsPage({ app }: { app: AppView }) {
           onInput={(event) => setQuery(event.currentTarget.value)}
         />
       </header>
-      {tools.length === 0 ? <Empty title="No tools" /> : <div class="cards">{tools.map(toolCard)}</div>}
+      {tools.length === 0 ? <Empty title="No tools" /> : <ToolCards tools={tools} />}
     </>
-  );
-}
-
-function toolCard(tool: ToolView) {
-  return (
-    <article class="card" aria-label={tool.name}>
-      <h2>
-        <code>{tool.name}</code>
-        {tool.traits.map((trait) => (
-          <span class={`tag ${trait.includes('approval') ? 'warn' : ''}`}>{trait}</span>
-        ))}
-      </h2>
-      <p>{tool.description}</p>
-      <Schema schema={tool.parameters} />
-      <footer>
-        <span class="muted">{tool.module ? `${tool.where} in ${tool.module}` : tool.where}</span>
-        <Chips names={tool.agents} link={(id) => linkTo({ page: 'agents', id })} />
-      </footer>
-    </article>
   );
 }

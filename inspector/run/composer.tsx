@@ -1,14 +1,17 @@
-import { useEffect, useRef, useState } from 'preact/hooks';
+import { useEffect, useState } from 'preact/hooks';
 import { typedValue, wantsText } from '../data/typed-value';
 import type { AgentView } from '../data/types';
 import { useAction } from '../data/use-action';
 import { Problem } from '../parts/basics';
 
+export function focusComposer(): void {
+  document.getElementById('message')?.focus();
+}
+
 export function Composer({ agent, onSend }: { agent: AgentView; onSend(input: unknown): Promise<void> }) {
   const [text, setText] = useState('');
   const { act, problem } = useAction();
-  const box = useRef<HTMLTextAreaElement>(null);
-  useEffect(() => box.current?.focus(), []);
+  useEffect(focusComposer, []);
 
   const send = (event: Event): void => {
     event.preventDefault();
@@ -22,7 +25,7 @@ export function Composer({ agent, onSend }: { agent: AgentView; onSend(input: un
     <form class="composer" onSubmit={send}>
       <Problem text={problem} />
       <textarea
-        ref={box}
+        id="message"
         rows={1}
         aria-label="Message"
         placeholder={wantsText(agent.input) ? `Message ${agent.id}` : 'The input, as JSON'}

@@ -2,7 +2,6 @@ import { useState } from 'preact/hooks';
 import { typedValue, wantsText } from '../data/typed-value';
 import type { Pending } from '../data/types';
 import { useAction } from '../data/use-action';
-import { changeRun } from '../data/use-run';
 import { asText } from '../format';
 import { Problem, Value } from '../parts/basics';
 import { Schema } from '../parts/schema';
@@ -10,17 +9,19 @@ import { Schema } from '../parts/schema';
 type Choice = readonly [label: string, answer: unknown];
 
 /** An approval or a question, with the controls that suit its answer. */
-export function PendingCard({ runId, pending }: { runId: string; pending: Pending }) {
+export function PendingCard({ pending, onAnswer }: { pending: Pending; onAnswer(answer: unknown): Promise<void> }) {
   const [text, setText] = useState('');
   const { act, problem } = useAction();
   const { kind, schema } = pending;
   const choices = choicesFor(pending, text);
-  const answer = (value: () => unknown): void =>
-    act(async () => changeRun(runId, 'answers', { pendingId: pending.id, answer: value() }));
+  const choose = (value: unknown, { detail: clicks }: MouseEvent): void => {
+    // The next card takes this one's place, so the second half of a double click would approve a call unseen.
+    if (clicks <= 1) act(() => onAnswer(value));
+  };
   const submit = (event: Event): void => {
     event.preventDefault();
     // Enter in the box for a denial's reason must never approve.
-    if (!choices) answer(() => typedValue(text, schema));
+    if (!choices) act(async () => onAnswer(typedValue(text, schema)));
   };
   const label = kind === 'approval' ? 'Reason, if you deny' : `Your answer${wantsText(schema) ? '' : ', as JSON'}`;
   return (
@@ -34,7 +35,7 @@ export function PendingCard({ runId, pending }: { runId: string; pending: Pendin
       <Problem text={problem ?? pending.problem} />
       <div class="buttons">
         {choices?.map(([name, value], index) => (
-          <button type="button" class={index === 0 ? 'primary' : ''} onClick={() => answer(() => value)}>
+          <button type="button" class={index === 0 ? 'primary' : ''} onClick={(event) => choose(value, event)}>
             {name}
           </button>
         )) ?? <button class="primary">Answer</button>}

@@ -1,5 +1,6 @@
+import type { ComponentChild } from 'preact';
 import { post } from '../data/api';
-import type { Message, Part, Reply, StepView } from '../data/types';
+import type { Message, Part, Pending, Reply, StepView } from '../data/types';
 import { useAction } from '../data/use-action';
 import { useFetched } from '../data/use-fetched';
 import { duration, tokenDetail } from '../format';
@@ -42,35 +43,35 @@ export function StepDetail({ runId, step }: { runId: string; step: StepView }) {
 }
 
 function StepContents({ step, input, value, error }: Contents & { step: StepView }) {
-  if (step.kind === 'model' && value) {
-    const { parts, finishReason } = value as Reply;
-    return (
-      <>
-        {(input as Message[] | undefined)?.map((message) => (
-          <Field label={`Request · ${message.role}`}>{message.parts.map(partView)}</Field>
-        ))}
-        <Field label={finishReason === 'length' || finishReason === 'refusal' ? `Reply · ${finishReason}` : 'Reply'}>
-          {parts.map(partView)}
-        </Field>
-      </>
-    );
+  const fields = [...fieldsOf(step, input, value), field('Error', error)].filter(Boolean);
+  return fields.length > 0 ? <>{fields}</> : <p class="muted">The journal holds no value for this step.</p>;
+}
+
+function fieldsOf({ kind, to, changes }: StepView, input: unknown, value: unknown): ComponentChild[] {
+  if (kind === 'model') return exchange(input as Message[] | undefined, value as Reply | undefined);
+  if (kind === 'approval' || kind === 'question') {
+    const { toolArgs, question } = (input ?? {}) as Partial<Pending>;
+    return [field('Arguments', toolArgs), field('Question', question), field('Answer', value)];
   }
-  const output = step.to ? (value as unknown[] | undefined)?.[1] : (step.changes?.join('\n') ?? value);
-  const fields: [string, unknown][] = [
-    [step.kind === 'tool' ? 'Arguments' : 'Input', input],
-    [step.to ? `Handed to ${step.to}` : step.changes ? 'Changes to the state' : 'Result', output],
-    ['Error', error],
+  if (changes) return [field('Changes to the state', value || 'None')];
+  if (to) return [field('Input', input), field(`Handed to ${to}`, (value as unknown[] | undefined)?.[1])];
+  return [field(kind === 'tool' ? 'Arguments' : 'Input', input), field('Result', value)];
+}
+
+function exchange(request: readonly Message[] = [], reply: Reply | undefined): ComponentChild[] {
+  const cut = reply?.finishReason === 'length' || reply?.finishReason === 'refusal';
+  return [
+    ...request.map(({ role, parts }) => <Field label={`Request · ${role}`}>{parts.map(partView)}</Field>),
+    reply && <Field label={cut ? `Reply · ${reply.finishReason}` : 'Reply'}>{reply.parts.map(partView)}</Field>,
   ];
-  const filled = fields.filter(([, content]) => content !== undefined);
-  if (filled.length === 0) return <p class="muted">The journal holds no value for this step.</p>;
+}
+
+function field(label: string, value: unknown): ComponentChild {
+  if (value === undefined) return null;
   return (
-    <>
-      {filled.map(([label, content]) => (
-        <Field label={label}>
-          <Value value={content} />
-        </Field>
-      ))}
-    </>
+    <Field label={label}>
+      <Value value={value} />
+    </Field>
   );
 }
 

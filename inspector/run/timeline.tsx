@@ -79,7 +79,7 @@ export function Timeline({ steps, selected, onSelect }: Props) {
             <span class="track">
               <i
                 style={{
-                  left: percent(step.startedAt - start),
+                  left: `min(${percent(step.startedAt - start)}, 100% - 3px)`,
                   width: percent((step.endedAt ?? end) - step.startedAt),
                 }}
               />

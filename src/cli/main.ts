@@ -21,6 +21,7 @@ export async function main(argv: readonly string[]): Promise<number> {
   const [name, ...rest] = argv;
   const command = COMMANDS.get(name);
   try {
+    if (name === 'help' && rest.length > 0) return await main([rest[0], '--help']);
     if (!command) return withoutCommand(name);
     const { args, flags, help } = parse(command, rest);
     if (help) {
@@ -36,7 +37,8 @@ export async function main(argv: readonly string[]): Promise<number> {
     const error = toError(thrown);
     const code = error instanceof HeddleError ? error.code : 'ERROR';
     if (rest.includes('--json')) printJson({ error: { code, message: error.message } });
-    note(error instanceof HeddleError ? error.message : (error.stack ?? error.message));
+    // A system error, such as a folder that cannot be written, names its path and is no bug to trace.
+    note(error instanceof HeddleError || 'syscall' in error ? error.message : (error.stack ?? error.message));
     if (!(error instanceof UsageError)) return EXIT.failed;
     note(`See "heddle ${command ? `${name} ` : ''}--help".`, 'dim');
     return EXIT.usage;

@@ -36,8 +36,8 @@ afterEach(async () => {
 
 const button = (name) => page.getByRole('button', { name, exact: true });
 const region = (name) => page.getByRole('region', { name, exact: true });
-const status = (name) => page.locator(`.turn:first-child .status.is-${name}`).waitFor();
-const reply = () => page.locator('.turn:first-child .outcome').innerText();
+const status = (name) => page.locator(`.turn:last-child .status.is-${name}`).waitFor();
+const reply = () => page.locator('.turn:last-child .outcome').innerText();
 
 async function open(name, inspector = shop) {
   if (page.url() === 'about:blank') await page.goto(inspector.url);
@@ -48,7 +48,7 @@ async function open(name, inspector = shop) {
 async function say(text) {
   await page.getByLabel('Message').fill(text);
   await page.keyboard.press('Enter');
-  await page.locator('.turn:first-child .said').getByText(text, { exact: true }).waitFor();
+  await page.locator('.turn:last-child .said').getByText(text, { exact: true }).waitFor();
 }
 
 test('tools show their schemas and modules, and modules what they provide', async () => {
@@ -92,6 +92,10 @@ test('a plan shows its costs, changes and replans', async () => {
   expect(await region('Plans').innerText()).toMatch(
     /kettle\s+cost 1[^]*is broken[^]*Replan 1[^]*pot\s+cost 3\s+tea = true/,
   );
+  await region('Plans').getByRole('button', { name: 'pot' }).click();
+  await region('Step')
+    .getByText(`recipe = "${'Stir. '.repeat(50)}"`)
+    .waitFor();
 });
 
 test('a call runs only once it is approved, and a denial takes its reason to the model', async () => {
@@ -108,6 +112,32 @@ test('a call runs only once it is approved, and a denial takes its reason to the
   await button('Approve').click();
   await status('finished');
   expect(place.effects()).toBe('init\nrefund 2\n');
+});
+
+test('the keyboard goes from the message box to the newest turn, and back once that is answered', async () => {
+  await open('Support');
+  await say('hello');
+  await say('refund 4');
+  await status('waiting');
+  await page.locator('.turn:last-child').getByText('One moment.').waitFor();
+  await page.keyboard.press('Shift+Tab');
+  await page.keyboard.press('Shift+Tab');
+  expect(await page.locator(':focus').innerText()).toBe('Deny');
+  await page.keyboard.press('Enter');
+  await status('finished');
+  await page.locator('textarea:focus').waitFor();
+});
+
+test('a double click answers one call, and not the one that takes its place', async () => {
+  await open('Support');
+  await say('refund 5 and 6');
+  await button('Deny').nth(1).waitFor();
+  await button('Deny').first().click();
+  await button('Deny').nth(1).waitFor({ state: 'detached' });
+  await button('Approve').dispatchEvent('click', { detail: 2 });
+  await button('Deny').click();
+  await status('finished');
+  expect(place.effects()).not.toContain('refund 6');
 });
 
 test('an approval can be given with many messages queued behind it', async () => {

@@ -10,8 +10,8 @@ const plainApp = (agent, exported) => `
   module.exports = ${exported};`;
 
 describe('usage', () => {
-  test.concurrent('--help lists the options of a command', async () => {
-    const { code, stdout } = await project().heddle(['runs', '--help']);
+  test.concurrent.each(['runs --help', 'help runs'])('%s lists the options of the command', async (line) => {
+    const { code, stdout } = await project().heddle(line.split(' '));
     expect(code).toBe(0);
     expect(stdout).toMatch(/heddle runs APP answer RUN ANSWER[^]*--detach/);
   });
@@ -39,6 +39,15 @@ describe('check', () => {
     );
     expect(code).toBe(0);
     expect(readdirSync(place.cwd).sort()).toEqual(['app.cjs', 'keyed.cjs']);
+  });
+
+  test.concurrent('lists the tools that features add', async () => {
+    const tool =
+      "require('heddle').tool({ name: 'extra', description: '', parameters: { type: 'object' }, execute() {} })";
+    const options = `{ features: [{ attach: (host) => host.addTool(${tool}) }] }`;
+    const place = project({ 'app.cjs': plainApp('{}', `{ Root, options: ${options} }`) });
+    const { stdout } = await place.heddle(['check', 'app.cjs', '--json']);
+    expect(JSON.parse(stdout).tools).toMatchObject([{ name: 'extra', agents: ['Helper'] }]);
   });
 
   test.concurrent('reports every problem and fails', async () => {
@@ -95,6 +104,19 @@ describe('run', () => {
     expect((await place.heddle(['run', ...support, 'greeting'], { env: { NAME: 'real' } })).stdout).toBe(
       'Good day real\n',
     );
+  });
+
+  test.concurrent('says how to go on with the same store and model', async () => {
+    const app = `
+      const { Agent, Module, Strategy } = require('heddle');
+      class Asker { ask(input, ctx) { return ctx.ask('Name?', String); } }
+      class Root {}
+      Strategy({ idempotent: true })(Asker.prototype, 'ask'); Agent()(Asker); Module({ agents: [Asker] })(Root);
+      module.exports = Root;`;
+    const flags = ['--store', "Jo's runs.db", '--model', 'ollama/unused'];
+    const { code, stderr } = await project({ 'app.cjs': app }).heddle(['run', 'app.cjs', 'hello', ...flags]);
+    expect(stderr).toContain("ANSWER --store 'Jo'\\''s runs.db' --model ollama/unused\n");
+    expect(code).toBe(3);
   });
 
   test.concurrent('cancels its run at Ctrl-C', async () => {

@@ -63,7 +63,7 @@ test('the page itself starts a run and reads its steps', async () => {
   const run = JSON.parse((await send(`/api/inspect/runs/${started.headers['heddle-run-id']}`, headers)).body);
   expect(run.steps.filter(({ kind }) => kind === 'action')).toMatchObject([
     { name: 'kettle', status: 'failed', summary: 'The kettle is broken' },
-    { name: 'pot', status: 'finished', changes: ['tea = true'] },
+    { name: 'pot', status: 'finished', changes: ['tea = true', expect.stringMatching(/^recipe = "Stir.*…$/)] },
   ]);
 });
 

@@ -7,6 +7,7 @@ import { type Command, EXIT } from '../command';
 import { PACKAGE_ROOT, readManifest } from '../package-root';
 import { projectFiles } from '../project-files';
 import { print, printJson } from '../terminal/output';
+import { shellWord } from '../terminal/text';
 
 export const init: Command = {
   usage: ['[FOLDER]'],
@@ -31,7 +32,7 @@ export const init: Command = {
       mkdirSync(dirname(join(folder, name)), { recursive: true });
       writeFileSync(join(folder, name), content, { flag: 'wx' });
     }
-    const steps = [...(folder === '.' ? [] : [`cd ${folder}`]), 'npm install', 'npm test'];
+    const steps = [...(folder === '.' ? [] : [`cd ${shellWord(folder)}`]), 'npm install', 'npm test'];
     if (flags.json) printJson({ folder: resolve(folder), files: names });
     else print(`Wrote ${names.join(', ')}.\n\nNext:\n  ${steps.join('\n  ')}`);
     return EXIT.ok;

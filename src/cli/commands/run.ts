@@ -1,13 +1,14 @@
 import { text } from 'node:stream/consumers';
 import type { HeddleApp } from '../../app/heddle-app';
 import { HeddleError } from '../../errors/heddle-error';
-import { type Command, EXIT, UsageError } from '../command';
+import { type Command, EXIT, type Flags, UsageError } from '../command';
 import { loadApp } from '../load/load-app';
 import { chooseAgent, withRunningApp } from '../load/use-app';
 import { followRun } from '../terminal/follow-run';
 import { interruption } from '../terminal/interruption';
 import { note } from '../terminal/output';
 import { Prompter } from '../terminal/prompter';
+import { shellWord } from '../terminal/text';
 import { typedValue } from '../terminal/typed-value';
 
 export const run: Command = {
@@ -30,7 +31,7 @@ export const run: Command = {
         .start(typedValue(input, agent.input?.json) as string, { sessionId, user });
       const prompter = process.stdin.isTTY && !json ? new Prompter(signal) : undefined;
       const code = await followRun(started, { json, prompter, signal });
-      if (code === EXIT.waiting) note(howToGoOn(app, file, started.id, flags.store), 'dim');
+      if (code === EXIT.waiting) note(howToGoOn(app, file, started.id, flags), 'dim');
       return code;
     });
   },
@@ -44,7 +45,8 @@ async function checkSessionIsFree(app: HeddleApp, sessionId: string | undefined)
   throw new HeddleError('SESSION_WAITING', `Run ${waiting.id} of this session is waiting for a person. ${fix}`);
 }
 
-function howToGoOn(app: HeddleApp, file: string, runId: string, store: string | undefined): string {
+function howToGoOn(app: HeddleApp, file: string, runId: string, { store, model }: Flags): string {
   if (!app.runner.store.durable) return 'It ends with this process. Pass --store FILE to be able to answer later.';
-  return `Go on with: heddle runs ${file} answer ${runId} ANSWER${store ? ` --store ${store}` : ''}`;
+  const flags = Object.entries({ store, model }).flatMap(([name, value]) => (value ? [`--${name}`, value] : []));
+  return `Go on with: heddle runs ${[file, 'answer', runId, 'ANSWER', ...flags].map(shellWord).join(' ')}`;
 }

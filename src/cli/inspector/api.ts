@@ -9,7 +9,7 @@ import { agentsOf } from '../load/use-app';
 import { note } from '../terminal/output';
 import { viewApp } from '../views/app-view';
 import { listRuns, STATUSES, viewRun } from '../views/run-view';
-import { viewSteps } from '../views/step-view';
+import { changesOf, viewSteps } from '../views/step-view';
 
 /** Events say why a plan was dropped, which the journal does not. The handler bounds them by size too. */
 const REPLAY_MS = 24 * 3600 * 1000;
@@ -56,7 +56,8 @@ function list(app: HeddleApp, query: URLSearchParams): unknown {
 async function step(app: HeddleApp, runId: string, stepId: string): Promise<unknown> {
   const found = (await viewRun(app, runId)).steps.find(({ id }) => id === stepId);
   if (!found) throw new HttpError(404, 'STEP_NOT_FOUND', 'The run has no such step.');
-  return { input: found.input, value: found.value, error: found.error && (found.error.stack ?? found.error.message) };
+  const { input, value, error } = found;
+  return { input, value: changesOf(found)?.join('\n') ?? value, error: error && (error.stack ?? error.message) };
 }
 
 async function fork(app: HeddleApp, runId: string, request: Request): Promise<unknown> {

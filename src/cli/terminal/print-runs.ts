@@ -24,7 +24,10 @@ export function printRun(run: RunView): void {
     ['Error', run.error?.message],
     ...(run.pending ?? []).map((pending) => ['Waits for', `${pending.id}  ${questionOf(pending)}`]),
   ];
-  for (const [label = '', value] of facts) if (value !== undefined) print(`${label.padEnd(11)}${value}`);
+  for (const [label = '', value] of facts) {
+    // Indented, so that no line of a model's output can pass for one of these facts.
+    if (value !== undefined) print(`${label.padEnd(11)}${value.replaceAll('\n', '\n'.padEnd(12))}`);
+  }
 
   const rows = viewSteps(run.steps).map((step) => [
     `${'  '.repeat(step.depth)}${step.kind} ${brief(step.name, 30)}`,

@@ -74,10 +74,12 @@ export function viewApp(app: HeddleApp): AppView {
       exports: [...[...module.exports].map(nameOf), ...module.reexports.map(({ name }) => name)],
     };
   };
+  // The catalog knows those of subgraphs and tasks, and only the agents know those that features add.
+  const offered = new Set([...tools.offered, ...agents.flatMap((agent) => agent.tools.all)]);
   return {
     name: container.modules[0].name,
     agents: agents.map((agent) => agentView(agent, homes.get(agent.type))),
-    tools: [...tools.offered].map((tool) => toolView(tool, homes.get(tool) ?? homes.get(tool.where), agents)),
+    tools: [...offered].map((tool) => toolView(tool, homes.get(tool) ?? homes.get(tool.where), agents)),
     modules: container.modules.map(moduleView),
   };
 }

@@ -12,10 +12,9 @@ export function isRoute({ kind, value }: Step): boolean {
   return kind === 'node' && Array.isArray(value) && typeof value[0] === 'string';
 }
 
-/** Fills in what the journal stores only once: an action's name, a node's input, long texts and the results sent. */
+/** Fills in what the journal stores only once: a node's input, long texts and the results sent. */
 export function completeSteps(stored: readonly Step[]): Step[] {
   const byId = new Map(stored.map((step) => [step.id, step]));
-  const plans = new Map<string | undefined, Iterator<string, undefined>>();
   /** By step: the value that its next child starts from. */
   const carried = new Map<string | undefined, unknown>();
   const conversations = new Map<string | undefined, string | undefined>();
@@ -29,9 +28,6 @@ export function completeSteps(stored: readonly Step[]): Step[] {
     carried.set(id, kind === 'branch' ? undefined : given);
     if (isRoute(step)) carried.set(parentId, (step.value as unknown[])[1]);
     if (isRoute(step) || (kind === 'node' && step.status !== 'finished')) step.input ??= given;
-
-    if (kind === 'plan' && isRecord(step.value)) plans.set(parentId, (step.value.actions as string[]).values());
-    if (kind === 'action') step.name ||= plans.get(parentId)?.next().value ?? '';
 
     const conversation = conversations.get(parentId);
     conversations.set(id, OWN_CONVERSATION.has(kind) ? id : conversation);

@@ -4,7 +4,7 @@ import type { Pending } from '../../runtime/pending';
 import type { Step } from '../../runtime/runs/steps';
 import type { RunPlan } from '../../strategies/planner/progress';
 import type { Changes } from '../../strategies/planner/state-changes';
-import { brief } from '../terminal/text';
+import { brief, json } from '../terminal/text';
 import { isRoute } from './step-contents';
 
 /** A step in a list. Its input and value may be large, so it has only a line about them. */
@@ -35,9 +35,16 @@ function particulars(step: Step): Partial<StepView> {
     const plan = value as unknown as RunPlan;
     return { plan, summary: brief(plan.actions.join(' → ')) };
   }
-  if (kind !== 'action' || !Array.isArray(value)) return {};
-  const changes = (value as Changes).map(([field, how, to]) => `${field} ${how === 'add' ? '+=' : '='} ${brief(to)}`);
-  return { changes, summary: brief(changes.join(', ')) };
+  const changes = changesOf(step)?.map((change) => brief(change));
+  return changes ? { changes, summary: brief(changes.join(', ')) } : {};
+}
+
+/** What an action did to the state: a line for each field. */
+export function changesOf({ kind, value }: Step): string[] | undefined {
+  if (kind !== 'action' || !Array.isArray(value)) return undefined;
+  return (value as Changes).map(
+    ([field, how, to]) => `${field} ${how === 'add' ? '+=' : '='} ${to === undefined ? 'undefined' : json(to)}`,
+  );
 }
 
 function summaryOf({ kind, input, value }: Step): unknown {
