@@ -1,4 +1,5 @@
 import { type AgentOptions, agentOptionsOf } from '../decorators/agent';
+import { subgraphOptionsOf } from '../decorators/subgraph';
 import { type Message, systemMessage } from '../llm/message';
 import type { Model } from '../llm/model';
 import type { AgentDefinition, AgentStrategy } from '../runtime/agent-definition';
@@ -10,6 +11,7 @@ import type { AgentHost, Assembly } from './assembly';
 import { compressionOf } from './compression-of';
 import type { ProviderInfo } from './container/container';
 import type { FeatureSet } from './feature-set';
+import { checkKnownOptions } from './known-options';
 import { checkCapabilities, paramsOf } from './model-checks';
 
 const MAX_ITERATIONS = 50;
@@ -24,12 +26,11 @@ export async function assembleAgent(
   const type = provider.token as Class;
   const { module } = provider;
   const options = agentOptionsOf(type);
-  if (!options)
-    return assembly.report(
-      type.name,
-      `${module.name} lists it in "agents", but it has no @Agent().`,
-      `Add @Agent() to ${type.name}.`,
-    );
+  if (!options) {
+    const fix = subgraphOptionsOf(type) ? 'A subgraph goes in "providers".' : `Add @Agent() to ${type.name}.`;
+    return assembly.report(type.name, `${module.name} lists it in "agents", but it has no @Agent().`, fix);
+  }
+  checkKnownOptions('@Agent', options, type.name, assembly);
 
   const id = options.id ?? type.name;
   const twin = assembly.agents.get(id);
@@ -43,6 +44,10 @@ export async function assembleAgent(
   const model = options.model === undefined ? appModel : assembly.model(options.model, type.name);
   const tools = await assembly.tools.registry(options.tools ?? [], module, type.name, provider);
   const instance = assembly.container.instanceOf(provider) as object | undefined;
+  if (instance && 'run' in instance && !('run' in type.prototype) && !(instance instanceof type)) {
+    const fix = 'Use overrideModel to script the agent, or construct the service under test with a fake AgentRef.';
+    assembly.report(type.name, 'it is replaced by an object with run(), which Heddle would never call.', fix);
+  }
   const strategy = await strategyOf({ type, instance, module, options, model, tools }, assembly);
   const prompt = promptOf(options);
 
@@ -76,7 +81,7 @@ export async function assembleAgent(
 
 async function strategyOf(host: AgentHost, assembly: Assembly): Promise<AgentStrategy | undefined> {
   const { type, options } = host;
-  const kinds = AGENT_KINDS.filter((kind) => kind.applies(type, options));
+  const kinds = AGENT_KINDS.filter((kind) => kind.applies(host));
   const marks = [...kinds.map((kind) => kind.marks), ...(options.strategy ? ['the option "strategy"'] : [])];
   if (marks.length > 1) {
     assembly.report(

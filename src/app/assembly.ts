@@ -9,6 +9,7 @@ import type { Codec } from '../schema/codec';
 import { compileSchema } from '../schema/compile-schema';
 import type { Class, Schema, SchemaSource } from '../schema/schema';
 import { SchemaError } from '../schema/schema-error';
+import { isUserClass } from '../schema/values';
 import type { Container, ModuleInfo } from './container/container';
 import type { BootHooks } from './options';
 import { ToolCatalog } from './tool-catalog';
@@ -28,7 +29,7 @@ export interface AgentHost {
 export interface AgentKind {
   /** The decorators that mark it, for errors. */
   readonly marks: string;
-  applies(type: Class, options: AgentOptions): boolean;
+  applies(host: AgentHost): boolean;
   /** Reports each mistake to `assembly.report`, and may then return nothing. */
   build(host: AgentHost, assembly: Assembly): AgentStrategy | undefined | Promise<AgentStrategy | undefined>;
 }
@@ -86,9 +87,7 @@ export class Assembly {
     const parameters = (Reflect.getMetadata('design:paramtypes', type.prototype, member) ?? []) as unknown[];
     const [input] = parameters;
     for (const candidate of [input, Reflect.getMetadata('design:returntype', type.prototype, member) as unknown]) {
-      const declared =
-        typeof candidate === 'function' && !/\[native code\]/.test(Function.prototype.toString.call(candidate));
-      if (declared && candidate !== RunContext) this.codec.know(candidate as Class);
+      if (isUserClass(candidate) && candidate !== RunContext) this.codec.know(candidate as Class);
     }
   }
 
@@ -127,4 +126,11 @@ export function mentionsModel(method: unknown): boolean {
 /** Whether a method plainly waits for a person, which it may do only if it is idempotent. */
 export function mentionsAsk(method: unknown): boolean {
   return typeof method === 'function' && /\b(ctx|context)\.ask\(/.test(Function.prototype.toString.call(method));
+}
+
+/** Whether a method plainly runs tools, and so may wait for an approval. */
+export function mentionsTools(method: unknown): boolean {
+  return (
+    typeof method === 'function' && /\.executeTools\(|\buseTools: true/.test(Function.prototype.toString.call(method))
+  );
 }

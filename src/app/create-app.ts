@@ -5,6 +5,7 @@ import { StartupError } from '../errors/startup-error';
 import { Clock } from '../journal/clock';
 import { memoryStore } from '../journal/memory-store';
 import type { AgentDefinition, RuntimeTool } from '../runtime/agent-definition';
+import { misuse } from '../runtime/errors';
 import type { Environment } from '../runtime/execution';
 import { RUN_ERRORS } from '../runtime/run-errors';
 import { AgentRef } from '../runtime/runs/agent-ref';
@@ -15,10 +16,12 @@ import type { Class } from '../schema/schema';
 import { assembleAgent } from './assemble-agent';
 import { Assembly } from './assembly';
 import { attachFeatures } from './attach-features';
+import { checkShapes } from './check-shapes';
 import { Container } from './container/container';
 import { drainOnSigterm } from './drain-on-sigterm';
 import { FeatureSet } from './feature-set';
 import { HeddleApp } from './heddle-app';
+import { checkKnownOptions } from './known-options';
 import type { BootHooks, HeddleOptions } from './options';
 import { ToolAgents } from './tool-agents';
 
@@ -35,7 +38,7 @@ export function emptyApp(options: HeddleOptions, hooks: BootHooks): EmptyApp {
   const codec = new Codec([...RUN_ERRORS, ...(options.classes ?? [])]);
   const tools = (): Iterable<RuntimeTool> => empty.app.assembly.tools.offered;
   const agent = (key: string | Class): AgentDefinition =>
-    agents.get(key) ?? empty.app.toolAgents?.find(key) ?? findAgent(agents, key);
+    agents.get(key) ?? empty.app.toolAgents?.find(key) ?? noAgent(empty, key);
   const environment = { clock: new Clock(), codec, model: hooks.model, tools, agent } satisfies Environment;
   const runner = new Runner(options.store ?? memoryStore(), environment, () => empty.secrets, options.execute ?? true);
   const empty: EmptyApp = { app: new HeddleApp(runner), agents, environment };
@@ -62,6 +65,9 @@ export async function assembleApp(
     agentRef: (type) => new AgentRef(runner, type, true),
   });
   const assembly = (app.assembly = new Assembly(container, codec, hooks, agents));
+  const failure = () => new StartupError(container.modules[0]?.name ?? 'the app', assembly.problems);
+  checkKnownOptions('Heddle.create', options, 'Heddle.create', assembly);
+  if (!checkShapes(options, assembly)) throw failure();
   const features = new FeatureSet(container, options.features ?? []);
   await container.instantiate();
 
@@ -75,11 +81,10 @@ export async function assembleApp(
   app.toolAgents = new ToolAgents(assembly, features, model);
   checkLeftovers(assembly);
 
-  const { problems } = assembly;
-  if (problems.length > 0) {
+  if (assembly.problems.length > 0) {
     // A tool provider may have opened a connection. The report matters more than a failure to close it.
     await container.destroy().catch(() => {});
-    throw new StartupError(container.modules[0]?.name ?? 'the app', problems);
+    throw failure();
   }
   environment.clock = container.get(Clock);
   const resolver =
@@ -127,11 +132,14 @@ function checkLeftovers(assembly: Assembly): void {
   }
 }
 
-function findAgent(agents: Map<string | Class, AgentDefinition>, key: string | Class): AgentDefinition {
-  const agent = agents.get(key);
-  if (agent) return agent;
-  const known = [...agents.keys()].filter((id) => typeof id === 'string').join(', ') || 'none';
+function noAgent({ app, agents }: EmptyApp, key: string | Class): never {
   const name = typeof key === 'string' ? JSON.stringify(key) : key?.name;
+  // Assembly sets this last.
+  if (!app.toolAgents) {
+    const fix = 'In a constructor or a factory, inject it with @InjectAgent and run it from onModuleInit or later.';
+    throw misuse(`The agent ${name} was asked for before the app was assembled. ${fix} In a Nest test, await init().`);
+  }
+  const known = [...agents.keys()].filter((id) => typeof id === 'string').join(', ') || 'none';
   throw new HeddleError(
     'UNKNOWN_AGENT',
     `This app has no agent ${name}. Its agents are: ${known}. List it in a module's "agents".`,

@@ -7,12 +7,13 @@ import { functionalStrategy } from '../strategies/functional';
 import { agentBehind } from './agent-tool';
 import { type AgentKind, type Assembly, mentionsAsk, mentionsModel } from './assembly';
 import type { ModuleInfo } from './container/container';
+import { checkKnownOptions } from './known-options';
 
 type Methods = Record<string, (input: unknown, ctx: RunContext) => unknown>;
 
 export const functionalKind: AgentKind = {
   marks: '@Strategy',
-  applies: (type) => strategyMetadata.of(type).size > 0,
+  applies: ({ type }) => strategyMetadata.of(type).size > 0,
 
   async build({ type, instance, module, options, tools }, assembly) {
     const members = [...strategyMetadata.of(type)];
@@ -24,8 +25,10 @@ export const functionalKind: AgentKind = {
         'Keep one, and call the others from it.',
       );
     }
-    const [[member, [{ idempotent = options.idempotent }]]] = members;
+    const [[member, [declared]]] = members;
+    const { idempotent = options.idempotent } = declared;
     const where = `${type.name}.${member}`;
+    checkKnownOptions('@Strategy', declared, where, assembly);
     const method: unknown = type.prototype[member];
     assembly.knowSignature(type, member);
 

@@ -1,6 +1,7 @@
 import { agentOptionsOf } from '../decorators/agent';
-import { toolMetadata, type ToolOptions } from '../decorators/tool';
+import type { ToolOptions } from '../decorators/tool';
 import type { RuntimeTool } from '../runtime/agent-definition';
+import { misuse } from '../runtime/errors';
 import { RunContext } from '../runtime/run-context';
 import { descriptionOf } from '../schema/descriptions';
 import { compileParameters } from '../schema/parameters';
@@ -20,11 +21,11 @@ export function methodTool(type: Class, member: string, options: ToolOptions, in
     schema,
     where: `${type.name}.${member}`,
     // Looked up at each call, so that a spy or a fake provider takes effect.
-    execute: (args, ctx) => (instance as Methods)[member](...toArguments(args, ctx)),
+    execute(args, ctx) {
+      const host = instance as Methods;
+      if (!host[member]) throw misuse(`What stands in for ${type.name} has no method "${member}". Add it to the fake.`);
+      return host[member](...toArguments(args, ctx));
+    },
     undo: undo === undefined ? undefined : (...given) => (instance as Methods)[undo](...given),
   };
-}
-
-export function toolMembersOf(type: Class): [member: string, options: ToolOptions][] {
-  return [...toolMetadata.of(type)].map(([member, [options]]) => [member, options]);
 }

@@ -2,16 +2,7 @@ import type { Message } from '../llm/message';
 import type { Model, ModelParams } from '../llm/model';
 import type { Tools } from '../runtime/agent-definition';
 import type { Assembly } from './assembly';
-
-const PARAMS = [
-  'temperature',
-  'topP',
-  'maxTokens',
-  'stop',
-  'numberOfChoices',
-  'reasoningEffort',
-  'providerOptions',
-] as const;
+import { MODEL_PARAMS } from './known-options';
 
 /** The request settings among an agent's or a subgraph's options, with those out of range reported. */
 export function paramsOf(
@@ -34,7 +25,9 @@ export function paramsOf(
       (value >= 1 && (Number.isInteger(value) || (name === 'maxIterations' && value === Infinity)));
     if (!valid) assembly.report(where, `"${name}" is ${value}.`, 'Give a whole number of 1 or more.');
   }
-  return Object.fromEntries(PARAMS.filter((name) => options[name] !== undefined).map((name) => [name, options[name]]));
+  return Object.fromEntries(
+    MODEL_PARAMS.filter((name) => options[name] !== undefined).map((name) => [name, options[name]]),
+  );
 }
 
 /** Reports what an agent or subgraph needs of its model that the model cannot do. */

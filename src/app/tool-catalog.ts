@@ -1,5 +1,6 @@
 import { agentOptionsOf, type ToolSource } from '../decorators/agent';
 import type { Token } from '../decorators/module';
+import { toolMetadata, type ToolOptions } from '../decorators/tool';
 import { toError } from '../errors/to-error';
 import type { RuntimeTool, Tools } from '../runtime/agent-definition';
 import type { ToolProvider } from '../runtime/tool';
@@ -11,7 +12,9 @@ import { type Assembly, mentionsAsk } from './assembly';
 import { checkUndo } from './check-undo';
 import type { ModuleInfo, ProviderInfo } from './container/container';
 import { nameOf } from './container/tokens';
-import { methodTool, toolMembersOf } from './method-tools';
+import { declaringClass } from './declaring-class';
+import { checkKnownOptions } from './known-options';
+import { methodTool } from './method-tools';
 
 /** Builds each provider's tools once, and gathers them into registries. */
 export class ToolCatalog {
@@ -55,25 +58,37 @@ export class ToolCatalog {
     let tools = this.methods.get(provider);
     if (!tools) {
       const instance = this.assembly.container.instanceOf(provider);
-      const type = declaringClass(provider, instance);
-      tools = type
-        ? toolMembersOf(type).flatMap(([member, options]) => {
-            const tool = this.assembly.compiling(() => methodTool(type, member, options, instance));
-            if (tool && !tool.idempotent && mentionsAsk(type.prototype[member])) {
-              this.assembly.report(
-                tool.where,
-                'it calls ctx.ask, but cannot start again after the pause.',
-                'Mark it @Tool({ idempotent: true }).',
-              );
-            }
-            if (tool) this.check(tool);
-            if (options.undo !== undefined) checkUndo(type, member, options.undo, instance, this.assembly);
-            return tool ?? [];
-          })
-        : [];
+      const type = declaringClass(provider, instance, toolMetadata);
+      tools = type ? [...toolMetadata.of(type)].flatMap((entry) => this.toolFor(type, instance, ...entry) ?? []) : [];
       this.methods.set(provider, tools);
     }
     return tools;
+  }
+
+  private toolFor(
+    type: Class,
+    instance: unknown,
+    member: string,
+    [options, twin]: readonly ToolOptions[],
+  ): RuntimeTool | void {
+    const { assembly } = this;
+    const where = `${type.name}.${member}`;
+    if (twin) assembly.report(where, 'it has @Tool twice.', 'Put all its options in one.');
+    checkKnownOptions('@Tool', options, where, assembly);
+    const method: unknown = Reflect.getOwnPropertyDescriptor(type.prototype, member)?.get
+      ? undefined
+      : type.prototype[member];
+    if (typeof method !== 'function') {
+      return assembly.report(where, '@Tool is on a property.', 'Write it as a method, not as an arrow function.');
+    }
+    const tool = assembly.compiling(() => methodTool(type, member, options, instance));
+    if (tool && !tool.idempotent && mentionsAsk(method)) {
+      const fix = 'Mark it @Tool({ idempotent: true }).';
+      assembly.report(where, 'it calls ctx.ask, but cannot start again after the pause.', fix);
+    }
+    if (tool) this.check(tool);
+    if (options.undo !== undefined) checkUndo(type, member, options.undo, instance, assembly);
+    return tool;
   }
 
   private async resolve(
@@ -110,11 +125,8 @@ export class ToolCatalog {
       return agentOptionsOf(provider.token as Class) ? [agentTool(provider.token as Class, assembly)] : [];
 
     const instance = assembly.container.instanceOf(provider) as Partial<ToolProvider> | undefined;
-    if (
-      typeof instance?.listTools !== 'function' ||
-      toolMembersOf(instance.constructor as Class).some(([member]) => member === 'listTools')
-    ) {
-      if (instance !== undefined && !declaringClass(provider, instance)) {
+    if (typeof instance?.listTools !== 'function' || toolMetadata.of(instance.constructor as Class).has('listTools')) {
+      if (instance !== undefined && !declaringClass(provider, instance, toolMetadata)) {
         const isAgent = typeof provider.token === 'function' && agentOptionsOf(provider.token as Class);
         const fix = isAgent
           ? `Move ${name} from "providers" to "agents".`
@@ -124,7 +136,10 @@ export class ToolCatalog {
       return this.methodsOf(provider);
     }
     try {
-      return [...this.methodsOf(provider), ...(await instance.listTools())];
+      const listed = await instance.listTools();
+      if (Array.isArray(listed) && listed.every((tool) => tool?.spec)) return [...this.methodsOf(provider), ...listed];
+      assembly.report(`${name}.listTools`, 'it did not return a list of tools.', 'Make each one with tool().');
+      return [];
     } catch (error) {
       assembly.report(
         `${name}.listTools`,
@@ -151,12 +166,4 @@ export class ToolCatalog {
         assembly.report(where, `"${option}" is ${value}.`, 'Give a positive number, or leave it out.');
     }
   }
-}
-
-/** A fake that stands in for a provider has no decorators, so the class that it replaces describes the tools. */
-function declaringClass({ token, type }: ProviderInfo, instance: unknown): Class | undefined {
-  const candidates = [(instance as object | undefined)?.constructor, type, token];
-  return candidates.find(
-    (candidate): candidate is Class => typeof candidate === 'function' && toolMembersOf(candidate as Class).length > 0,
-  );
 }

@@ -21,12 +21,14 @@ export interface EdgeOptions<Value, Narrowed extends Value, Wanted, Input, Caugh
 }
 
 /** An edge as it was written. */
-export interface EdgeDeclaration extends Pick<CompiledEdge, 'when' | 'map'> {
+export interface EdgeDeclaration {
   readonly to: unknown;
-  readonly catch?: Class<Error>;
-  /** The class of `onInstanceOf`. */
-  readonly type?: Class;
-  readonly label?: string;
+  readonly options?: Pick<CompiledEdge, 'when' | 'map'> & {
+    readonly catch?: Class<Error>;
+    /** The class of `onInstanceOf`. */
+    readonly type?: Class;
+    readonly label?: string;
+  };
 }
 
 type Members<Host> = Extract<{ [Key in keyof Host]: Host[Key] extends NodeMember ? Key : never }[keyof Host], string>;
@@ -80,5 +82,5 @@ export function Edge<
   key: Key & NoInfer<unknown extends Mapper ? Fit<Narrowed, Accepted<Host, To>> : unknown>,
   descriptor?: PropertyDescriptor,
 ) => void {
-  return (host, key) => edgeMetadata.add(host, key, { ...options, to } as EdgeDeclaration);
+  return (host, key) => edgeMetadata.add(host, key, { to, options } as EdgeDeclaration);
 }

@@ -29,11 +29,11 @@ type Checked<Host, Member, Start> = [Member] extends [NodeMember]
       }
   : { 'A node is a method (input, ctx: RunContext) or a property made by nodes': Member };
 
-export const nodeMetadata = new MemberMetadata<NodeOptions & { readonly host: object }>();
+export const nodeMetadata = new MemberMetadata<{ readonly options: NodeOptions; readonly host: object }>();
 
 /** Makes a public method, or a property that holds one of `nodes`, a node of its class's graph. */
 export function Node<Host extends object, Key extends keyof Host, Start extends boolean = false>(
   options: NodeOptions<Start> = {},
 ): (host: Host, key: Key & NoInfer<Checked<Host, Host[Key], Start>>, descriptor?: PropertyDescriptor) => void {
-  return (host, key) => nodeMetadata.add(host, key, { ...options, host });
+  return (host, key) => nodeMetadata.add(host, key, { options, host });
 }

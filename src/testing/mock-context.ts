@@ -1,4 +1,5 @@
-import { methodTool, toolMembersOf } from '../app/method-tools';
+import { methodTool } from '../app/method-tools';
+import { toolMetadata } from '../decorators/tool';
 import { Clock } from '../journal/clock';
 import type { RunRecord } from '../journal/run-record';
 import type { Secrets } from '../journal/secrets';
@@ -82,11 +83,16 @@ export function mockContext(options: MockContextOptions = {}): RunContext & { re
 }
 
 function standIn(model: Model, hosts: readonly object[]): AgentDefinition {
-  const tools = hosts.flatMap((host): RuntimeTool[] => {
+  const tools = hosts.flatMap((host, index): RuntimeTool[] => {
+    if ('spec' in host) return [host as RuntimeTool];
     const type = host.constructor as Class;
-    return 'spec' in host
-      ? [host as RuntimeTool]
-      : toolMembersOf(type).map(([member, options]) => methodTool(type, member, options, host));
+    const members = [...toolMetadata.of(type)];
+    if (members.length === 0) {
+      throw misuse(
+        `Item ${index} of "tools" has no @Tool method. A mock context takes instances, such as new Orders().`,
+      );
+    }
+    return members.map(([member, [options]]) => methodTool(type, member, options, host));
   });
   return {
     id: 'TestAgent',

@@ -1,7 +1,11 @@
+import { inspect, types } from 'node:util';
 import { HeddleError } from '../errors/heddle-error';
+import { invalidOption } from '../errors/invalid-option';
 import { type Message, type Part, textOf } from '../llm/message';
 import type { Capabilities, FinishReason, Model, ModelRequest, ModelResponse } from '../llm/model';
 import type { Usage } from '../llm/usage';
+import { misuse } from '../runtime/errors';
+import { isObject } from '../schema/values';
 
 /** A request as a mock sees and records it. */
 export interface MockRequest extends Omit<ModelRequest, 'onDelta'> {
@@ -79,8 +83,9 @@ export class MockModel implements Model {
       } as MockRequest);
     const source = this.#rules.find(([condition]) => holds(condition, request))?.[1] ?? this.#next(request);
     const reply = typeof source === 'function' ? await source(request) : source;
-    if (typeof reply !== 'string' && (!reply || 'message' in reply))
-      throw reply ?? noReply("The mock model's function returned nothing", request);
+    if (reply === undefined) throw noReply("The mock model's function returned nothing", request);
+    if (isError(reply)) throw reply;
+    if (typeof reply !== 'string') checkReply(reply);
 
     const {
       json,
@@ -116,6 +121,9 @@ export class MockModel implements Model {
 
 /** A model for tests. It plays `replies` in order, or computes each one. */
 export function mockModel(replies: readonly MockReply[] | Responder = [], options: MockModelOptions = {}): MockModel {
+  if (typeof replies !== 'function' && !Array.isArray(replies)) {
+    throw invalidOption('mockModel takes an array of replies or a function. For one reply, write mockModel([reply]).');
+  }
   return new MockModel(replies, options);
 }
 
@@ -132,6 +140,24 @@ const LAST_TEXT = {
     },
   },
 };
+
+/** Not by `instanceof` alone, since in jest the errors of Node itself are of another realm. */
+function isError(reply: MockReply): reply is Error {
+  return reply instanceof Error || types.isNativeError(reply);
+}
+
+const REPLY_FIELDS = ['text', 'json', 'reasoning', 'toolCalls', 'usage', 'finishReason'];
+const CALL_FIELDS = ['name', 'args', 'id', 'type'];
+
+/** A reply of another shape would pass for an empty one, and the test would fail far from its mistake. */
+function checkReply(reply: Exclude<MockReply, string | Error>): void {
+  if (!isObject(reply) || Object.keys(reply).some((key) => !REPLY_FIELDS.includes(key))) {
+    const fix = `Give a string, an Error or { ${REPLY_FIELDS.join(', ')} }. Structured output goes in "json".`;
+    throw misuse(`The mock model cannot reply with ${inspect(reply)}. ${fix}`);
+  }
+  const bad = reply.toolCalls?.find((call) => Object.keys(call).some((key) => !CALL_FIELDS.includes(key)));
+  if (bad) throw misuse(`The mock model cannot make the call ${inspect(bad)}. A call is { name, args, id }.`);
+}
 
 function holds(condition: Condition, request: MockRequest): boolean {
   if (typeof condition === 'function') return condition(request);

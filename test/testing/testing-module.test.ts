@@ -83,3 +83,40 @@ test('a mock context runs one method with no app', async () => {
   ]);
   expect(ctx.events.at(-1)).toMatchObject({ type: 'custom', name: 'planned', data: 'ada' });
 });
+
+describe('a mistake in a test is named', () => {
+  @Injectable()
+  class Stock {
+    @Tool() count() {}
+  }
+  @Agent({ tools: [Stock] })
+  class Clerk {}
+  const testing = (...replies) =>
+    Test.createTestingModule({ providers: [Stock], agents: [Clerk] }).overrideModel(mockModel(replies));
+
+  test.each([
+    [{ team: 'billing' }, 'Structured output goes in "json"'],
+    [{ message: 'Hi' }, 'Structured output goes in "json"'],
+    [{ toolCalls: [{ name: 'count', arguments: {} }] }, 'A call is { name, args, id }'],
+    [{ toolCalls: [{ name: 'count' }] }, 'What stands in for Stock has no method "count"'],
+  ])('the reply %j', async (reply, message) => {
+    const app = await testing(reply).overrideProvider(Stock).useValue({}).compile();
+    await expect(app.agent(Clerk).run('Hi')).rejects.toThrow(message);
+  });
+
+  test('a script that is no array', () => {
+    expect(() => mockModel('Hello')).toThrow('mockModel([reply])');
+  });
+
+  test('a class among the tools of a mock context', () => {
+    expect(() => mockContext({ tools: [Stock] })).toThrow('takes instances');
+  });
+
+  test('a fake agent', async () => {
+    const compiled = testing()
+      .overrideProvider(Clerk)
+      .useValue({ run: () => 'Fake' })
+      .compile();
+    await expect(compiled).rejects.toThrow('Use overrideModel');
+  });
+});

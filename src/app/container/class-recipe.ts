@@ -8,6 +8,8 @@ import {
 import { isInjectable } from '../../decorators/injectable';
 import { moduleMetadataOf } from '../../decorators/module';
 import type { Problem } from '../../errors/startup-error';
+import { RunContext } from '../../runtime/run-context';
+import { AgentRef } from '../../runtime/runs/agent-ref';
 import type { Class } from '../../schema/schema';
 import { lineageOf } from '../../schema/values';
 import { constructorParameterName } from './constructor-parameter-name';
@@ -28,6 +30,10 @@ type Flaw = Omit<Problem, 'where'>;
 
 const ERASED: readonly unknown[] = [Object, Function];
 const PLAIN: readonly unknown[] = [String, Number, Boolean, Symbol, BigInt, Array, Promise];
+const NOT_PROVIDERS = new Map<unknown, string>([
+  [AgentRef, 'Say which agent it is for: @InjectAgent(TheAgent).'],
+  [RunContext, 'Each run has its own. Take it as a parameter of the tool, node, action or strategy method.'],
+]);
 
 /** Reads what a class's constructor and properties ask for. */
 export function classRecipe(type: Class, isAgent: boolean): Recipe {
@@ -41,7 +47,11 @@ export function classRecipe(type: Class, isAgent: boolean): Recipe {
     const token = by === 'agent' ? agentOf(slot.injection) : explicit ? slot.injection.token : slot.declared?.type;
     const site = () => siteOf(type, slot);
 
-    if (isToken(token) && (explicit || !(ERASED.includes(token) || PLAIN.includes(token)))) {
+    const misplaced = explicit ? undefined : NOT_PROVIDERS.get(token);
+    if (misplaced) {
+      const { where, subject } = site();
+      flaws.push({ where, what: `${subject} is of type ${nameOf(token)}, which is no provider.`, fix: misplaced });
+    } else if (isToken(token) && (explicit || !(ERASED.includes(token) || PLAIN.includes(token)))) {
       keys.push(slot.key);
       dependencies.push({ token, optional, agent: by === 'agent', site });
     } else if (explicit || !optional || token === undefined) {
@@ -119,6 +129,10 @@ function badToken(by: 'token' | 'agent', token: unknown): Flaw {
 }
 
 function badType({ key, owner, declared }: Slot, isAgent: boolean): Flaw {
+  if (!declared && /^function [a-z]/.test(Function.prototype.toString.call(owner)) && !isDecorated(owner)) {
+    const what = `cannot be injected, because ${owner.name} is a function and not a class.`;
+    return { what, fix: `If it makes a feature, call it: ${owner.name}(...). If it makes a provider, use useFactory.` };
+  }
   if (!declared && typeof key === 'number' && !isAgent && !isDecorated(owner)) {
     return {
       what: `has no type metadata, because ${nameOf(owner)} has no class decorator.`,

@@ -1,13 +1,17 @@
 import { edgeMetadata } from '../../decorators/edge';
 import { nodeMetadata } from '../../decorators/node';
 import { NoBranchError, NoEdgeError, RejectedError } from '../../strategies/graph/errors';
+import { GraphNode } from '../../strategies/graph/graph-node';
 import { graphStrategy } from '../../strategies/graph/run-graph';
 import type { AgentKind } from '../assembly';
 import { buildGraph } from './node-site';
 
 export const graphKind: AgentKind = {
   marks: '@Node',
-  applies: (type) => nodeMetadata.of(type).size + edgeMetadata.of(type).size > 0,
+  applies: ({ type, instance = {} }) =>
+    nodeMetadata.of(type).size + edgeMetadata.of(type).size > 0 ||
+    // Its author forgot @Node, and is better told that there is no start node than given the basic loop.
+    Object.values(Object.getOwnPropertyDescriptors(instance)).some(({ value }) => value instanceof GraphNode),
 
   async build({ type, instance, module, options, model, tools }, assembly) {
     for (const error of [NoBranchError, NoEdgeError, RejectedError]) assembly.codec.know(error);

@@ -9,10 +9,11 @@ import { GraphNode, type Resolved, type Settings, type Site } from '../../strate
 import { nodes as predefined } from '../../strategies/graph/nodes';
 import { runGraph } from '../../strategies/graph/run-graph';
 import { enclose, joinTools } from '../../strategies/graph/subgraph';
-import { type Assembly, mentionsAsk, mentionsModel } from '../assembly';
+import { type Assembly, mentionsAsk, mentionsModel, mentionsTools } from '../assembly';
 import type { ModuleInfo, ProviderInfo } from '../container/container';
 import { CIRCULAR_IMPORT_FIX } from '../container/tokens';
 import { findApproval } from '../functional-kind';
+import { checkKnownOptions } from '../known-options';
 import { checkCapabilities, paramsOf } from '../model-checks';
 import { readGraph } from './read-graph';
 
@@ -28,6 +29,8 @@ interface Place {
   /** The agent's class and the subgraphs around this point. */
   readonly within: readonly Class[];
   readonly idempotent: boolean | undefined;
+  /** The agent or subgraph whose nodes these are. */
+  readonly instance?: object;
 }
 
 type Method = (input: unknown, ctx: RunContext) => unknown;
@@ -42,7 +45,7 @@ export async function buildGraph(type: Class, instance: object | undefined, plac
   const members = (instance ?? type.prototype) as Record<string, Method>;
   for (const { name, where, edges, retry, timeoutMs, idempotent = place.idempotent } of declared) {
     place.assembly.knowSignature(type, name);
-    const site = new NodeSite(where, { ...place, idempotent, path: [...place.path, name] });
+    const site = new NodeSite(where, { ...place, instance, idempotent, path: [...place.path, name] });
     let body = BROKEN;
     // A method is looked up at each call, so that a spy takes effect.
     if (typeof members[name] === 'function')
@@ -102,7 +105,8 @@ class NodeSite implements Site {
   async build(work: unknown, label?: string): Promise<Body> {
     const site = label === undefined ? this : new NodeSite(this.where, { ...this.place, path: [...this.path, label] });
     if (work instanceof GraphNode) return work.build(site);
-    if (typeof work === 'function') return this.method(work as Method, work as Method);
+    // As in `nodes.parallel([this.web, this.papers])`.
+    if (typeof work === 'function') return this.method(work as Method, work.bind(this.place.instance));
     this.report(
       `it holds ${typeof work}, where a node should be.`,
       'Give a function, or one of the predefined nodes, such as nodes.executeTools().',
@@ -122,7 +126,7 @@ class NodeSite implements Site {
       return BROKEN;
     }
     if (mentionsModel(written) && !/\bmodel\b\s*[:,}]/.test(source)) uses.model = true;
-    const runsTools = !idempotent && /\.executeTools\(|\buseTools: true/.test(source);
+    const runsTools = !idempotent && mentionsTools(written);
     const guarded = runsTools ? await findApproval(tools.all, module, assembly) : undefined;
     if (guarded || (!idempotent && mentionsAsk(written))) {
       const cause = guarded ? `it runs tools and ${guarded.where} needs approval` : 'it calls ctx.ask';
@@ -165,6 +169,7 @@ class NodeSite implements Site {
     // A provider may put another subgraph in this one's place, as `useClass` does.
     const actual =
       instance && subgraphOptionsOf(instance.constructor as Class) ? (instance.constructor as Class) : type;
+    checkKnownOptions('@Subgraph', subgraphOptionsOf(actual), actual.name, assembly);
     const settings = { ...subgraphOptionsOf(actual), ...overrides };
     const resolved = await this.resolve(settings, provider, overrides.tools ? this.place.module : provider.module);
     const inside = {

@@ -6,6 +6,7 @@ import { type Edge, END, FINISH, reachableFrom } from '../../strategies/graph/gr
 import { checkCount } from '../../strategies/graph/graph-node';
 import { isGeneral } from '../../strategies/graph/route';
 import type { Assembly } from '../assembly';
+import { checkKnownOptions } from '../known-options';
 
 export interface DeclaredNode extends NodeOptions {
   readonly name: string;
@@ -21,10 +22,12 @@ export function readGraph(type: Class, assembly: Assembly): { start: string; nod
     const where = `${type.name}.${name}`;
     if (!declared.has(name)) assembly.report(where, 'it has @Edge, but is not a node.', `Add @Node() to ${where}.`);
   }
-  const nodes = [...declared].map(([name, [options]]) => {
+  const nodes = [...declared].map(([name, [{ options, host }]]) => {
     const where = `${type.name}.${name}`;
+    checkKnownOptions('@Node', options, where, assembly);
     return {
       ...options,
+      host,
       name,
       where,
       edges: (edges.get(name) ?? []).map((edge, index) => toEdge(edge, index, where, assembly)),
@@ -52,8 +55,10 @@ export function readGraph(type: Class, assembly: Assembly): { start: string; nod
   return { start: starts[0]?.name ?? END, nodes };
 }
 
-function toEdge(edge: EdgeDeclaration, index: number, where: string, assembly: Assembly): Edge {
-  const { to, when, map, catch: catches } = edge;
+function toEdge({ to, options }: EdgeDeclaration, index: number, where: string, assembly: Assembly): Edge {
+  checkKnownOptions('@Edge', options, where, assembly);
+  const edge = { ...options };
+  const { when, map, catch: catches } = edge;
   for (const option of ['when', 'map', 'catch'] as const) {
     const lost = option === 'catch' && option in edge;
     if (typeof edge[option] === 'function' || (edge[option] === undefined && !lost)) continue;
@@ -115,7 +120,11 @@ function checkHidden({ where, edges }: DeclaredNode, assembly: Assembly): void {
     if (!first || first === edge) continue;
     const how = first.catches ? `catches every ${first.catches.name}` : 'has no "when"';
     const what = `its edge to ${edge.info.to} is never taken, because the edge to ${first.info.to} above it ${how}.`;
-    assembly.report(where, what, 'Edges are tried from top to bottom: move the general one down.');
+    assembly.report(
+      where,
+      what,
+      'Only the first edge that matches is taken: move the general one down, or use nodes.parallel to run both.',
+    );
   }
 }
 

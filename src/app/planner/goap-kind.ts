@@ -8,9 +8,11 @@ import type { GoapDefinition } from '../../strategies/planner/goap/goap-definiti
 import { GoapStrategy } from '../../strategies/planner/goap/goap-strategy';
 import { NoPlanError } from '../../strategies/planner/goap/no-plan-error';
 import type { Fields } from '../../strategies/planner/goap/problem';
-import { type AgentHost, type AgentKind, type Assembly, mentionsAsk, mentionsModel } from '../assembly';
+import { type AgentHost, type AgentKind, type Assembly, mentionsAsk, mentionsModel, mentionsTools } from '../assembly';
 import { nameOf } from '../container/tokens';
+import { declaringClass } from '../declaring-class';
 import { findApproval } from '../functional-kind';
+import { checkKnownOptions, type OptionsOwner } from '../known-options';
 import { checkGoap } from './check-goap';
 
 type Methods = Record<string, (state: Fields, ctx: RunContext) => unknown>;
@@ -24,7 +26,7 @@ interface Source {
 
 export const goapKind: AgentKind = {
   marks: '@Action and @Goal',
-  applies: (type, { state, actions }) =>
+  applies: ({ type, options: { state, actions } }) =>
     actionMetadata.of(type).size + goalMetadata.of(type).size > 0 || !!state || !!actions,
 
   async build(host, assembly) {
@@ -32,16 +34,16 @@ export const goapKind: AgentKind = {
     const own = { type, instance, idempotent: options.idempotent };
     const providers = (options.actions ?? []).map((token) => providerOf(token, host, assembly));
     const actions = [own, ...providers].flatMap((source) =>
-      source ? membersOf(source, actionMetadata, assembly) : [],
+      source ? membersOf(source, '@Action', actionMetadata, assembly) : [],
     );
-    const goals = membersOf(own, goalMetadata, assembly);
+    const goals = membersOf(own, '@Goal', goalMetadata, assembly);
     const state = options.state as GoapDefinition['state'];
     const definition = { agent: type.name, state, actions, goals, limits: options.search };
     checkGoap(definition, !providers.includes(undefined), assembly);
 
     const guarded = await findApproval(tools.all, module, assembly);
     for (const { method, code } of [...actions, ...goals]) {
-      const needsApproval = guarded && /\.executeTools\(|\buseTools: true/.test(String(method));
+      const needsApproval = guarded && mentionsTools(method);
       if (code.idempotent || !(needsApproval || mentionsAsk(method))) continue;
       const cause = needsApproval ? `it runs tools and ${guarded.where} needs approval` : 'it calls ctx.ask';
       const fix = 'Mark it idempotent: true, and move its own effects into ctx.step.';
@@ -63,6 +65,7 @@ export const goapKind: AgentKind = {
 
 function membersOf<Options extends { name?: string; idempotent?: boolean; timeoutMs?: number }>(
   { type, instance, idempotent }: Source,
+  decorator: OptionsOwner,
   metadata: MemberMetadata<Options>,
   assembly: Assembly,
 ) {
@@ -73,6 +76,7 @@ function membersOf<Options extends { name?: string; idempotent?: boolean; timeou
       : type.prototype[member];
     if (typeof method !== 'function')
       assembly.report(where, 'it is not a method.', 'Put @Action and @Goal on methods.');
+    for (const options of declarations) checkKnownOptions(decorator, options, where, assembly);
     return declarations.map((options) => ({
       ...options,
       name: options?.name ?? member,
@@ -97,12 +101,15 @@ function providerOf(token: Token, { type: agent, module }: AgentHost, assembly: 
     assembly.report(agent.name, `"actions" lists ${nameOf(token)}. ${what}`, fix);
     return undefined;
   }
-  // A fake that stands in for a provider has no decorators, so the class that it replaces describes the actions.
   const instance = container.instanceOf(provider);
-  const candidates = [(instance as object | undefined)?.constructor, provider.type, token];
-  const type = candidates.find(
-    (each): each is Class => typeof each === 'function' && actionMetadata.of(each as Class).size > 0,
-  );
+  const type = declaringClass(provider, instance, actionMetadata);
+  for (const member of type && !provider.isAgent ? goalMetadata.of(type).keys() : []) {
+    assembly.report(
+      `${type?.name}.${member}`,
+      'only the goals of an agent itself are pursued.',
+      `Move it to ${agent.name}.`,
+    );
+  }
   if (type) return { type, instance };
   const name = nameOf(token);
   assembly.report(

@@ -75,10 +75,11 @@ export class NestHost {
 
   private async assemble(): Promise<void> {
     const container = new NestProviders(this.modules, this.own);
-    const options = { ...this.options, model: this.override ?? this.options.model, container };
+    const { agents: _agents, modules: _modules, closeTimeoutMs: _timeout, ...shared } = this.options;
+    const options = { ...shared, model: this.override ?? shared.model, container };
     const problems: Problem[] = [];
     try {
-      await assembleApp(container.rootModule(options), options, this.hooks, this.empty);
+      await assembleApp(container.rootModule(this.options), options, this.hooks, this.empty);
     } catch (error) {
       if (!(error instanceof StartupError)) throw error;
       problems.push(...error.problems.map(inNestTerms));
@@ -124,6 +125,9 @@ export class NestHost {
 
 function inNestTerms({ where, what, fix }: Problem): Problem {
   const reword = (text: string): string =>
-    text.replace('Heddle.create', 'HeddleModule.forRoot').replace(', and the outside container has none', '');
+    text
+      .replace('Heddle.create', 'HeddleModule.forRoot')
+      .replace('container, execute', 'execute, agents, modules, closeTimeoutMs')
+      .replace(', and the outside container has none', '');
   return { where: reword(where), what: reword(what), fix: reword(fix) };
 }
