@@ -5,7 +5,6 @@ import { StartupError } from '../errors/startup-error';
 import { Clock } from '../journal/clock';
 import { memoryStore } from '../journal/memory-store';
 import type { AgentDefinition, RuntimeTool } from '../runtime/agent-definition';
-import { misuse } from '../runtime/errors';
 import type { Environment } from '../runtime/execution';
 import { RUN_ERRORS } from '../runtime/run-errors';
 import { AgentRef } from '../runtime/runs/agent-ref';
@@ -22,6 +21,7 @@ import { drainOnSigterm } from './drain-on-sigterm';
 import { FeatureSet } from './feature-set';
 import { HeddleApp } from './heddle-app';
 import { checkKnownOptions } from './known-options';
+import { notAssembled } from './not-assembled';
 import type { BootHooks, HeddleOptions } from './options';
 import { ToolAgents } from './tool-agents';
 
@@ -135,10 +135,7 @@ function checkLeftovers(assembly: Assembly): void {
 function noAgent({ app, agents }: EmptyApp, key: string | Class): never {
   const name = typeof key === 'string' ? JSON.stringify(key) : key?.name;
   // Assembly sets this last.
-  if (!app.toolAgents) {
-    const fix = 'In a constructor or a factory, inject it with @InjectAgent and run it from onModuleInit or later.';
-    throw misuse(`The agent ${name} was asked for before the app was assembled. ${fix} In a Nest test, await init().`);
-  }
+  if (!app.toolAgents) throw notAssembled(`The agent ${name}`);
   const known = [...agents.keys()].filter((id) => typeof id === 'string').join(', ') || 'none';
   throw new HeddleError(
     'UNKNOWN_AGENT',

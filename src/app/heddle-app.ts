@@ -12,7 +12,9 @@ import { readConversation, readTranscript } from '../runtime/runs/session-messag
 import type { Class } from '../schema/schema';
 import { graphBehind } from '../strategies/graph/run-graph';
 import type { Assembly } from './assembly';
+import { nameOf } from './container/tokens';
 import { forgetSigterm } from './drain-on-sigterm';
+import { notAssembled } from './not-assembled';
 import type { ToolAgents } from './tool-agents';
 
 /** How long closing waits for asynchronous listeners. */
@@ -49,6 +51,7 @@ export class HeddleApp {
 
   /** A provider of any module. */
   get<T>(token: Token<T>): T {
+    if (!this.assembly) throw notAssembled(nameOf(token));
     return this.assembly.container.get(token);
   }
 
@@ -74,12 +77,12 @@ export class HeddleApp {
   }
 
   /** What the session's next run starts from: the messages of its finished runs, as compression has left them. */
-  conversation(sessionId: string): Promise<Message[]> {
+  async conversation(sessionId: string): Promise<Message[]> {
     return readConversation(this.#store(), sessionId);
   }
 
   /** Every message of the session's finished runs, those that were compressed away included. */
-  transcript(sessionId: string): Promise<Message[]> {
+  async transcript(sessionId: string): Promise<Message[]> {
     return readTranscript(this.#store(), sessionId);
   }
 
@@ -107,6 +110,8 @@ export class HeddleApp {
   }
 
   async #close(timeoutMs: number | undefined): Promise<void> {
+    // Under Nest, before init(), nothing has been constructed or opened.
+    if (!this.assembly) return this.runner.close(timeoutMs);
     const deadline = performance.now() + (timeoutMs ?? Infinity);
     try {
       await this.runner.close(timeoutMs);
@@ -121,7 +126,10 @@ export class HeddleApp {
   }
 
   #store(): Runner['store'] {
-    if (this.runner.store.durable) this.runner.assertOpen();
+    if (this.runner.store.durable) {
+      if (!this.assembly) throw notAssembled('The store');
+      this.runner.assertOpen();
+    }
     return this.runner.store;
   }
 }

@@ -12,6 +12,7 @@ import { mcpHandler } from 'heddle/mcp';
 import { agentToken, HEDDLE_MODEL, HeddleModule } from 'heddle/nest';
 import { sqliteStore } from 'heddle/sqlite';
 import { mockModel } from 'heddle/testing';
+import { mistakes } from './mistakes';
 import { AskController, Audit, Database, Desk, Orders, OrdersModule, ShopModule, Support } from './shop';
 
 /** Calls a tool, and then answers with its result. */
@@ -53,6 +54,8 @@ const rpc = (method, params) =>
   });
 
 export const scenarios = {
+  ...mistakes,
+
   'a controller runs an agent whose tools and handlers are Nest providers': () =>
     serving(testing({ imports: [ShopModule] }), async (post, nest) => {
       assert.equal(await post('/ask', { question: 'Where is 7?' }), '7 is shipped');

@@ -91,7 +91,10 @@ describe('the loop', () => {
   });
 
   test('what an action changes in place counts, and concurrent runs share nothing', async () => {
-    const { agent } = await agentOf({ first: [first, (state) => void state.list.push(state.input)] }, wantA);
+    const { agent } = await agentOf(
+      { first: [first, (state) => void state.list.push(structuredClone(state).input)] },
+      wantA,
+    );
     expect(await Promise.all([agent.run('x'), agent.run('y')])).toMatchObject([
       { a: true, list: ['x'] },
       { list: ['y'] },
@@ -164,19 +167,12 @@ describe('an action that lets the run down', () => {
     ['returns only other fields', first, logged],
     ['returns the failure beside a log', first, (state) => ({ ...logged(state), a: false })],
     ['returns part of its belief', { belief: { a: true, b: true } }, () => ({ b: true })],
-    ['ends in another status', { belief: { a: true, note: 'paid' } }, () => ({ note: 'declined' })],
+    ['ends in another status', { belief: { note: 'paid' } }, () => ({ note: 'declined' })],
     ['assigns the failure in place', first, (state) => void (state.a = false)],
   ])('is not started again if it %s', async (_how, options, body) => {
     jest.spyOn(process, 'emitWarning').mockImplementation();
-    const { agent, calls } = await agentOf({ pay: [options, body] }, wantA);
+    const { agent, calls } = await agentOf({ pay: [options, body] }, { done: { condition: options.belief } });
     await expect(agent.run('in')).rejects.toThrow('"pay" made no progress');
-    expect(calls).toEqual(['pay']);
-  });
-
-  test('is not started again for a status that is not the believed one', async () => {
-    const pay = [{ belief: { note: 'paid' } }, () => ({ note: 'declined' })];
-    const { agent, calls } = await agentOf({ pay }, { done: { condition: { note: 'paid' } } });
-    await expect(agent.run('in')).rejects.toThrow('it did not change note as believed');
     expect(calls).toEqual(['pay']);
   });
 

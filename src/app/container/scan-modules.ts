@@ -3,7 +3,7 @@ import { moduleMetadataOf, type ModuleMetadata, type Token } from '../../decorat
 import type { Problem } from '../../errors/startup-error';
 import type { Class } from '../../schema/schema';
 import { tokenOf } from './read-provider';
-import { CIRCULAR_IMPORT_FIX, isClass, isRecord, isToken, nameOf } from './tokens';
+import { CIRCULAR_IMPORT_FIX, isClass, isNestModule, isRecord, isToken, nameOf } from './tokens';
 import type { ModuleInfo } from './types';
 
 type Declare = (token: Token, entry: unknown, module: ModuleInfo, isAgent: boolean) => void;
@@ -51,6 +51,11 @@ function whyNoModule(entry: unknown): Omit<Problem, 'where'> {
   if (entry === undefined) return { what: 'the module is undefined.', fix: CIRCULAR_IMPORT_FIX };
   if (types.isPromise(entry)) {
     return { what: 'a promise is not a module.', fix: 'Await it first, or move the waiting into an async useFactory.' };
+  }
+  if (isClass(entry) && isNestModule(entry)) {
+    const fix =
+      'Import it in a Nest app that has HeddleModule.forRoot from heddle/nest, or use the @Module() of heddle.';
+    return { what: `${nameOf(entry)} is a Nest module.`, fix };
   }
   const fix = isClass(entry)
     ? 'Give it the @Module() of heddle, or move it to "providers" or "agents" if it is one of those.'

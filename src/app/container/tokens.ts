@@ -14,6 +14,11 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null;
 }
 
+/** Nest's `@Module` records each of its lists under the list's own name. */
+export function isNestModule(type: object): boolean {
+  return ['imports', 'providers', 'controllers'].some((list) => Reflect.hasOwnMetadata(list, type));
+}
+
 /** A token, or whatever stands in place of one, for a message. Objects are not printed, as they may hold secrets. */
 export function nameOf(value: unknown): string {
   if (isClass(value)) return value.name || 'an anonymous class';

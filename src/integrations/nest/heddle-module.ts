@@ -1,6 +1,7 @@
-import { type DynamicModule, Inject, Module, type Provider } from '@nestjs/common';
-import { ModulesContainer } from '@nestjs/core';
+import { type DynamicModule, Inject, Module, Optional, type Provider, Scope } from '@nestjs/common';
+import { INQUIRER, ModulesContainer } from '@nestjs/core';
 import { HeddleApp } from '../../app/heddle-app';
+import { misuse } from '../../runtime/errors';
 import { AgentRef } from '../../runtime/runs/agent-ref';
 import type { Class } from '../../schema/schema';
 import { agentTokens } from './injections';
@@ -14,9 +15,11 @@ import { HEDDLE_MODEL, HEDDLE_OPTIONS, type HeddleModuleAsyncOptions, type Heddl
 @Module({})
 class HeddleRunsModule {
   constructor(
-    @Inject(NestHost) private readonly host: NestHost,
+    @Optional() @Inject(NestHost) private readonly host: NestHost,
     @Inject(ModulesContainer) modules: ModulesContainer,
   ) {
+    if (!host)
+      throw misuse('HeddleModule has no options. Import HeddleModule.forRoot({ ... }), once, in the root module.');
     for (const module of modules.values()) if (module.metatype === HeddleRunsModule) module.distance = -1;
   }
 
@@ -29,10 +32,21 @@ class HeddleRunsModule {
   }
 }
 
+/** Nest would advise adding `AgentRef` to the providers. Being transient, this is made only for a class that asks. */
+const NAMELESS_AGENT: Provider = {
+  provide: AgentRef,
+  scope: Scope.TRANSIENT,
+  inject: [INQUIRER],
+  useFactory(asker?: object) {
+    const name = asker?.constructor.name ?? 'A provider';
+    throw misuse(`${name} injects an AgentRef without saying which agent. Add @InjectAgent(TheAgent).`);
+  },
+};
+
 /** Runs Heddle inside a Nest app. Import it once: `HeddleApp` and `@InjectAgent` then work in every module. */
 @Module({ imports: [HeddleRunsModule] })
 export class HeddleModule {
-  constructor(@Inject(NestHost) private readonly host: NestHost) {}
+  constructor(@Optional() @Inject(NestHost) private readonly host: NestHost) {}
 
   static forRoot(options: HeddleModuleOptions = {}): DynamicModule {
     return HeddleModule.forRootAsync({ useFactory: () => options });
@@ -50,6 +64,7 @@ export class HeddleModule {
           new NestHost(options, model, modules, HeddleModule),
       },
       { provide: HeddleApp, inject: [NestHost], useFactory: (host: NestHost) => host.app },
+      NAMELESS_AGENT,
     ];
     return {
       module: HeddleModule,
@@ -60,7 +75,7 @@ export class HeddleModule {
         return [...providers, ...[...agentTokens()].map(([agent, token]) => agentProvider(agent!, token))];
       },
       get exports() {
-        return [NestHost, HeddleApp, ...agentTokens().values()];
+        return [NestHost, HeddleApp, AgentRef, ...agentTokens().values()];
       },
     };
   }

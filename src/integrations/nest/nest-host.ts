@@ -1,7 +1,9 @@
 import type { ModulesContainer } from '@nestjs/core';
 import { assembleApp, type EmptyApp, emptyApp } from '../../app/create-app';
 import type { HeddleApp } from '../../app/heddle-app';
+import { isNestModule } from '../../app/container/tokens';
 import type { BootHooks } from '../../app/options';
+import { moduleMetadataOf } from '../../decorators/module';
 import { type Problem, StartupError } from '../../errors/startup-error';
 import { toError } from '../../errors/to-error';
 import { realModels } from '../../heddle';
@@ -109,6 +111,12 @@ export class NestHost {
     if ([...this.modules.values()].filter(({ metatype }) => metatype === this.own).length > 1) {
       const fix = 'Call forRoot once, in the root module. Other modules list their agents in "providers".';
       problems.push({ where: 'HeddleModule', what: 'it is imported more than once.', fix });
+    }
+    for (const { metatype } of this.modules.values()) {
+      // One that has both decorators is meant for both.
+      if (!moduleMetadataOf(metatype) || isNestModule(metatype)) continue;
+      const fix = 'Move it from "imports" to "modules" in HeddleModule.forRoot, or use the @Module() of Nest.';
+      problems.push({ where: metatype.name, what: "it has Heddle's @Module, which Nest does not read.", fix });
     }
     return problems;
   }
