@@ -110,7 +110,12 @@ export const PROVIDERS = {
     keyVariables: ['DASHSCOPE_API_KEY'],
     traits: () => ({ toolChoice: false, structuredOutput: false, maxTemperature: 1.99, reasoning: 'dashScope' }),
   },
-  ollama: { url: 'http://127.0.0.1:11434', path: '/v1', traits: () => ({ toolChoice: false }) },
+  ollama: {
+    url: 'http://127.0.0.1:11434',
+    path: '/v1',
+    // It cuts a longer prompt without a word, and this is the context that it runs with on most machines.
+    traits: (id) => ({ toolChoice: false, contextLength: id.endsWith('cloud') ? undefined : 4096 }),
+  },
   lmStudio: { url: 'http://127.0.0.1:1234', path: '/v1', traits: () => ({ namedChoice: false }) },
   openaiCompatible: {
     urlFix: "Use openaiCompatible(id, { baseUrl: 'http://HOST:PORT/v1' }).",

@@ -1,10 +1,11 @@
 import type { Capabilities, Model, ModelRequest } from '../llm/model';
 import { ModelError } from '../llm/model-error';
+import { withUsage } from '../runtime/compression/estimate';
 import type { Target } from './endpoint';
 import { Connection } from './http/connection';
 import type { Profile } from './profile';
 import { type Plan, planner } from './wire/plan';
-import type { OnDelta } from './wire/protocol';
+import type { OnDelta, Progress, ReplyReader } from './wire/protocol';
 
 const PROTOCOLS = {
   chat: () => import('./chat/chat-protocol'),
@@ -30,12 +31,14 @@ export async function openGenerator(target: Target, profile: Profile): Promise<M
         onDelta(delta);
       });
 
+    const failed = (reader: ReplyReader): void => charge(request, profile.id, reader.progress());
+
     for (let assumed = profile; ;) {
       const plan = planOf(request, assumed);
       const { path, body, reader } = write(plan);
       try {
         const read = () => reader(plan.stream ? listener : undefined);
-        return await connection.call({ path, body, signal, reader: read, started: () => started });
+        return await connection.call({ path, body, signal, reader: read, failed, started: () => started });
       } catch (error) {
         const lacking = started ? undefined : lackShownBy(error, plan);
         if (!lacking) throw error;
@@ -43,6 +46,16 @@ export async function openGenerator(target: Target, profile: Profile): Promise<M
       }
     }
   };
+}
+
+/** A reply that began is paid for, however it ends. What the provider had not counted yet is estimated. */
+function charge(request: ModelRequest, model: string, { usage, written }: Progress): void {
+  if (!request.onDiscarded || !(written || usage.inputTokens || usage.outputTokens)) return;
+  const parts = [{ type: 'text', text: written } as const];
+  const estimate = withUsage(request, { parts }).usage!;
+  const inputTokens = usage.inputTokens || estimate.inputTokens;
+  const outputTokens = usage.outputTokens || estimate.outputTokens;
+  request.onDiscarded({ parts, model, usage: { ...usage, inputTokens, outputTokens } });
 }
 
 /** An id cannot always tell what a model accepts, and a request can do without each of these. */

@@ -1,9 +1,10 @@
 import { invalidOption } from '../errors/invalid-option';
 import type { Moderation, Moderator } from '../llm/moderator';
+import { isObject } from '../schema/values';
 import type { ConnectionOptions } from './options';
 import { parseModelName } from './resolve-model';
 import { service } from './service';
-import { count, type Fields, fields, isFields, list } from './wire/json';
+import { count, type Fields, fields, list } from './wire/json';
 
 const MODERATING = ['openai', 'mistral', 'openaiCompatible'];
 
@@ -21,7 +22,7 @@ export function moderationModel(name: string, options: ConnectionOptions = {}): 
 /** A reply without a verdict is an error, never a pass. */
 function moderationOf(reply: Fields): Moderation | undefined {
   const result = fields(list(reply.results)[0]);
-  if (typeof result.flagged !== 'boolean' && !isFields(result.categories)) return undefined;
+  if (typeof result.flagged !== 'boolean' && !isObject(result.categories)) return undefined;
   const categories = Object.entries(fields(result.categories)).flatMap(([category, hit]) =>
     hit === true ? [category] : [],
   );

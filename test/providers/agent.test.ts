@@ -1,5 +1,6 @@
 import { IsInt, IsOptional, IsString } from 'class-validator';
 import { Agent, AgentOf, deepseek, fallback, Heddle, Injectable, LLMDescription, Module, Tool } from 'heddle';
+import { boot } from '../support/boot';
 import { failure } from '../support/provider-server';
 import { MODELS, useServer } from './fixtures';
 
@@ -85,4 +86,16 @@ test('a missing key is reported at startup', async () => {
   const env = jest.replaceProperty(process, 'env', {});
   await expect(Heddle.create(AppModule, { model: deepseek('deepseek-flash') })).rejects.toThrow('Set DEEPSEEK_API_KEY');
   env.restore();
+});
+
+test('a prompt that Ollama would cut is refused, unless its context is known to be longer', async () => {
+  @Agent()
+  class Reader {}
+  const read = async (options) => {
+    const app = await boot({ agents: [Reader] }, { model: server.model('ollama', 'qwen3', options) });
+    return app.agent(Reader).run('word '.repeat(8000));
+  };
+  server.reply('Read');
+  await expect(read({})).rejects.toMatchObject({ reason: 'contextOverflow' });
+  expect(await read({ contextLength: 32_768 })).toBe('Read');
 });

@@ -122,6 +122,7 @@ describe('the habits of Chat Completions servers', () => {
     ['share index 0', { index: 0, id: 'a' }, { index: 0, id: 'b' }, { index: 0 }],
     ['have no index', { id: 'a' }, { id: 'b' }, {}],
     ['have neither index nor id', {}, {}, {}],
+    ['share index 0 and have no id', { index: 0, id: '' }, { index: 0, id: '' }, { index: 0 }],
     ['share an id', { index: 0, id: 'a' }, { index: 1, id: 'a' }, { index: 1 }],
   ])('parallel calls that %s stay apart', async (_, first, second, rest) => {
     const stream = [
@@ -133,6 +134,12 @@ describe('the habits of Chat Completions servers', () => {
     const calls = callsOf(await read(events(stream)));
     expect(calls.map(({ args }) => args)).toEqual([{ id: '1' }, { id: '2' }]);
     expect(calls[0].id).not.toBe(calls[1].id);
+  });
+
+  test.each([{ index: 0 }, {}])('a call whose every fragment repeats its name stays one: %j', async (fragment) => {
+    const stream = ['', '{"id":', '{"n":1}', '}', ''].map((args) => call(fragment, 'find', args));
+    const calls = callsOf(await read(events([...stream, chunk({}, 'stop')])));
+    expect(calls.map(({ args }) => args)).toEqual([{ id: { n: 1 } }]);
   });
 
   test.each([1, 3, 100])('a <think> block in pieces of %i becomes reasoning', async (size) => {

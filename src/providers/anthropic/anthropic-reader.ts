@@ -1,11 +1,11 @@
 import type { Part } from '../../llm/message';
 import type { ModelResponse } from '../../llm/model';
+import type { Usage } from '../../llm/usage';
 import { Failure } from '../http/failure';
-import type { Reader } from '../http/reply-body';
 import type { Profile } from '../profile';
 import { count, type Fields, fields, text } from '../wire/json';
 import type { Plan } from '../wire/plan';
-import type { OnDelta } from '../wire/protocol';
+import type { OnDelta, Progress, ReplyReader } from '../wire/protocol';
 import { CallIds, callPart, cutShort, finishOf, limitParts, opaqueOf } from '../wire/reply-parts';
 
 interface Block {
@@ -23,7 +23,7 @@ const STOPPED = new Map<string, 'length' | 'refusal'>([
 ]);
 
 /** Reads a Messages reply. */
-export class AnthropicReader implements Reader<ModelResponse> {
+export class AnthropicReader implements ReplyReader {
   private readonly blocks: Block[] = [];
   private readonly byIndex = new Map<unknown, Block>();
   private readonly ids = new CallIds();
@@ -57,7 +57,7 @@ export class AnthropicReader implements Reader<ModelResponse> {
   }
 
   result(): ModelResponse {
-    const { stopReason, counts } = this;
+    const { stopReason } = this;
     if (!this.complete) throw cutShort();
     if (stopReason === 'model_context_window_exceeded')
       throw new Failure('contextOverflow', 'filled its context window while replying.');
@@ -69,14 +69,24 @@ export class AnthropicReader implements Reader<ModelResponse> {
       return this.partOf(block, stopped === 'refusal' || (stopped === 'length' && block === this.blocks.at(-1)));
     });
     if (parts.length === 0 && this.explanation) parts.push({ type: 'text', text: this.explanation });
-    const usage = {
+    return { parts, finishReason: finishOf(parts, stopped), usage: this.usage() };
+  }
+
+  progress(): Progress {
+    // Until the reply ends, the count of its output is a placeholder.
+    const usage = { ...this.usage(), ...(!this.stopReason && { outputTokens: 0 }) };
+    return { usage, written: this.blocks.map((block) => block.written).join('') };
+  }
+
+  private usage(): Usage {
+    const { counts } = this;
+    return {
       inputTokens: counts.input + counts.read + counts.write,
       outputTokens: counts.output,
       cachedTokens: counts.read,
       cacheWriteTokens: counts.write,
       reasoningTokens: counts.thinking,
     };
-    return { parts, finishReason: finishOf(parts, stopped), usage };
   }
 
   /** Counts are cumulative, so a later one replaces an earlier one. */

@@ -1,6 +1,7 @@
 import type { Part } from '../../llm/message';
+import { isObject } from '../../schema/values';
 import type { Profile } from '../profile';
-import { type Fields, fields, list, text } from '../wire/json';
+import { type Fields, fields, list, parseJson, text } from '../wire/json';
 import type { Plan } from '../wire/plan';
 import type { OnDelta } from '../wire/protocol';
 import { CallIds, callPart, limitParts, opaqueOf } from '../wire/reply-parts';
@@ -59,6 +60,11 @@ export class ChatChoice {
     return this.finishReason.endsWith('length') ? 'length' : undefined;
   }
 
+  /** All that the model has written. */
+  soFar(): string {
+    return this.written.reasoning + this.written.text + this.calls.map((call) => call.args).join('');
+  }
+
   parts(profile: Profile, plan: Plan): Part[] {
     this.tags.end();
     const { written, field, details } = this;
@@ -108,13 +114,15 @@ export class ChatChoice {
     const given = text(fragment.id);
     const index = typeof fragment.index === 'number' ? fragment.index : undefined;
     let call = whole ? undefined : this.continued(index, given, text(name));
+    const twin = call && !given && !call.given && isNextCall(call, args, Boolean(name) && index === undefined) && call;
+    if (twin) call = undefined;
     if (!call) {
       limitParts(this.calls.length);
       call = { index: this.calls.length + 2, id: this.ids.claim(given), given, name: '', args: '', signature: '' };
       this.calls.push(call);
     }
     call.given ||= given;
-    call.name ||= text(name);
+    call.name ||= twin ? twin.name : text(name);
     call.signature ||= text(fields(fields(fragment.extra_content).google).thought_signature);
     if (typeof args === 'string') call.args += args;
     else call.value ??= args;
@@ -129,8 +137,13 @@ export class ChatChoice {
     const current = index === undefined ? this.calls.at(-1) : this.byIndex.get(index);
     if (!current) return name || given || index === undefined ? undefined : this.calls.at(-1);
     if (given && current.given && given !== current.given) return this.byId.get(given);
-    // With nothing else to go by, a name starts the next call.
-    const restarts = name && current.name && (name !== current.name || (!given && index === undefined));
-    return restarts ? undefined : current;
+    return name && current.name && name !== current.name ? undefined : current;
   }
+}
+
+/** Between two calls to one tool that have no ids, only the arguments show where one ends: a name may be repeated. */
+function isNextCall(current: Call, args: unknown, onlyNamed: boolean): boolean {
+  if (!args) return onlyNamed && !current.args && !current.value;
+  if (typeof args === 'string' && !args.trimStart().startsWith('{')) return false;
+  return isObject(current.value ?? parseJson(current.args));
 }

@@ -1,16 +1,16 @@
 import type { ModelResponse } from '../../llm/model';
 import type { Usage } from '../../llm/usage';
+import { isObject } from '../../schema/values';
 import { Failure, failureOf } from '../http/failure';
-import type { Reader } from '../http/reply-body';
 import type { Profile } from '../profile';
-import { count, type Fields, fields, isFields, list, text } from '../wire/json';
+import { count, type Fields, fields, list, text } from '../wire/json';
 import type { Plan } from '../wire/plan';
-import type { OnDelta } from '../wire/protocol';
+import type { OnDelta, Progress, ReplyReader } from '../wire/protocol';
 import { cutShort, finishOf, limitParts } from '../wire/reply-parts';
 import { ChatChoice } from './chat-choice';
 
 /** Reads a Chat Completions reply. Only the first choice is handed on as deltas. */
-export class ChatReader implements Reader<ModelResponse> {
+export class ChatReader implements ReplyReader {
   private readonly choices = new Map<number, ChatChoice>();
   private usage?: Fields;
 
@@ -21,19 +21,19 @@ export class ChatReader implements Reader<ModelResponse> {
   ) {}
 
   whole(reply: Fields): void {
+    this.usage = fields(reply.usage);
     list(reply.choices)
       .map(fields)
       .forEach((choice, index) => {
-        if (isFields(choice.message) || choice.finish_reason) this.add(index, choice, true).finishReason ||= 'stop';
+        if (isObject(choice.message) || choice.finish_reason) this.add(index, choice, true).finishReason ||= 'stop';
       });
-    this.usage = fields(reply.usage);
   }
 
   event(chunk: Fields): boolean {
-    for (const choice of list(chunk.choices)) this.add(count(fields(choice).index), fields(choice), false);
     // Where usage comes more than once it is cumulative.
     const usage = chunk.usage ?? fields(chunk.x_groq).usage;
-    if (isFields(usage)) this.usage = usage;
+    if (isObject(usage)) this.usage = usage;
+    for (const choice of list(chunk.choices)) this.add(count(fields(choice).index), fields(choice), false);
     return false;
   }
 
@@ -52,6 +52,11 @@ export class ChatReader implements Reader<ModelResponse> {
       usage,
       ...(alternatives.length > 0 && { alternatives }),
     };
+  }
+
+  progress(): Progress {
+    const written = Array.from(this.choices.values(), (choice) => choice.soFar()).join('');
+    return { usage: usageOf(fields(this.usage)), written };
   }
 
   private add(index: number, data: Fields, whole: boolean): ChatChoice {

@@ -3,20 +3,21 @@ import { type Endpoint, endpointOf, type Target } from '../endpoint';
 import { onAbort } from '../on-abort';
 import { exchange } from './exchange';
 import { Failure } from './failure';
+import { credentialsOf, redact } from './redact';
 import { type Reader, ReplyBody } from './reply-body';
 import { loadSdk, type SdkPost } from './sdk-client';
 
 const LONGEST_RETRY_AFTER = 60_000;
 const MAX_MESSAGE_LENGTH = 2000;
-// Anything shorter is a placeholder, and taking it out would garble ordinary words.
-const SHORTEST_SECRET = 6;
 
-export interface Call<Result> {
+interface Call<Result, Own extends Reader<Result>> {
   readonly path: string;
   readonly body: string;
   readonly signal?: AbortSignal;
   /** A fresh reader for each attempt. */
-  reader(): Reader<Result>;
+  reader(): Own;
+  /** Gets the reader of each attempt that fails. */
+  failed?(reader: Own): void;
   /** Whether part of the reply has been handed on, so that another attempt would repeat it. */
   started?(): boolean;
 }
@@ -37,11 +38,13 @@ export class Connection {
     return new Connection(endpoint, await loadSdk(endpoint));
   }
 
-  async call<Result>(call: Call<Result>): Promise<Result> {
+  async call<Result, Own extends Reader<Result>>(call: Call<Result, Own & Reader<Result>>): Promise<Result> {
     for (let retries = 0; ; retries++) {
+      const reader = call.reader();
       try {
-        return await this.attempt(call);
+        return await this.attempt(call, reader);
       } catch (thrown) {
+        call.failed?.(reader);
         call.signal?.throwIfAborted();
         if (!(thrown instanceof Failure)) throw thrown;
         const error = this.toError(thrown);
@@ -53,8 +56,7 @@ export class Connection {
     }
   }
 
-  private async attempt<Result>(call: Call<Result>): Promise<Result> {
-    const reader = call.reader();
+  private async attempt<Result>(call: Call<Result, Reader<Result>>, reader: Reader<Result>): Promise<Result> {
     let failed: { error: unknown } | undefined;
     // The SDK would rewrap a failure and lose its reason, so failures go round it.
     await this.#post(call.path, call.body, async (url, request) => {
@@ -71,12 +73,8 @@ export class Connection {
 
   /** Servers quote the key that they refuse, so no cause is attached and the message is cleaned. */
   private toError({ reason, message, details }: Failure): ModelError {
-    const { label, apiKey = '', headers = {}, baseUrl } = this.#endpoint;
-    const values = [apiKey, ...Object.values(headers), ...new URL(baseUrl).searchParams.values()];
-    const secrets = values
-      .map((value) => String(value).replace(/^\w+ /, ''))
-      .filter((secret) => secret.length >= SHORTEST_SECRET);
-    const clean = secrets.reduce((words, secret) => words.replaceAll(secret, '[redacted]'), message);
+    const { label, apiKey = '', headers, baseUrl } = this.#endpoint;
+    const clean = redact(message, [apiKey, ...credentialsOf(baseUrl, headers)]);
     return new ModelError(reason, `${label} ${clean.slice(0, MAX_MESSAGE_LENGTH)}`, { status: details.status });
   }
 }

@@ -1,5 +1,6 @@
 import type { ModelFailure } from '../../llm/model-error';
-import { fields, isFields, list, text } from '../wire/json';
+import { isObject } from '../../schema/values';
+import { fields, list, text } from '../wire/json';
 
 /** A failed attempt. The connection turns it into a ModelError, once it has taken the secrets out. */
 export class Failure extends Error {
@@ -22,7 +23,7 @@ const QUOTA =
 const STATUS_BY_WORD: readonly (readonly [RegExp, number])[] = [
   [/rate_limit|resource_exhausted/i, 429],
   [/authentication|permission|api_key/i, 401],
-  [/invalid|not_found|policy|image|tool_use_failed/i, 400],
+  [/invalid|not_found|policy|image|residency|tool_use_failed/i, 400],
 ];
 
 /** Reads a provider's error, which came with an HTTP status or, without one, inside a reply. */
@@ -43,7 +44,7 @@ export function failureOf(body: unknown, status?: number, header?: (name: string
 }
 
 function messageOf({ message, detail }: Readonly<Record<string, unknown>>): string {
-  const details = list(isFields(message) ? message.detail : detail).map((item) => text(fields(item).msg));
+  const details = list(isObject(message) ? message.detail : detail).map((item) => text(fields(item).msg));
   return text(message) || text(detail) || details.join('; ');
 }
 

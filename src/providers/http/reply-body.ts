@@ -1,5 +1,6 @@
 import { createParser } from 'eventsource-parser';
-import { type Fields, isFields, parseJson } from '../wire/json';
+import { isObject } from '../../schema/values';
+import { type Fields, parseJson } from '../wire/json';
 import { Failure, failureOf } from './failure';
 
 /** Builds the result of one attempt from a whole reply, or from the events of a streamed one. */
@@ -63,8 +64,8 @@ export class ReplyBody {
 function decode(source: string): Fields {
   const value = parseJson(source);
   const first: unknown = Array.isArray(value) ? value[0] : value;
-  if (isFields(first) && (first.error || first.type === 'error')) throw failureOf(first);
-  if (isFields(value)) return value;
+  if (isObject(first) && (first.error || first.type === 'error')) throw failureOf(first);
+  if (isObject(value)) return value;
   throw new Failure('badResponse', `sent something other than a JSON object: ${source || '(nothing)'}`);
 }
 

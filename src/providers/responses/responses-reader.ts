@@ -2,11 +2,10 @@ import type { Part } from '../../llm/message';
 import type { ModelResponse } from '../../llm/model';
 import type { Usage } from '../../llm/usage';
 import { Failure, failureOf } from '../http/failure';
-import type { Reader } from '../http/reply-body';
 import type { Profile } from '../profile';
 import { count, type Fields, fields, list, text } from '../wire/json';
 import type { Plan } from '../wire/plan';
-import type { OnDelta } from '../wire/protocol';
+import type { OnDelta, Progress, ReplyReader } from '../wire/protocol';
 import { CallIds, callPart, cutShort, finishOf, limitParts, opaqueOf } from '../wire/reply-parts';
 
 interface Slot {
@@ -25,7 +24,7 @@ export function outputLimit({ request: { maxTokens } }: Plan): number | undefine
 }
 
 /** Reads a Responses reply. Deltas are for listeners; the reply itself is made from the finished items. */
-export class ResponsesReader implements Reader<ModelResponse> {
+export class ResponsesReader implements ReplyReader {
   private response?: Fields;
   private readonly slots = new Map<unknown, Slot>();
   private readonly ids = new CallIds();
@@ -61,6 +60,7 @@ export class ResponsesReader implements Reader<ModelResponse> {
         return false;
       }
       case 'response.failed':
+        this.response = fields(event.response);
         throw failureOf(event.response);
       case 'response.completed':
       case 'response.incomplete':
@@ -86,6 +86,11 @@ export class ResponsesReader implements Reader<ModelResponse> {
     const refused = slots.some(({ item }) => list(item.content).some((piece) => fields(piece).type === 'refusal'));
     const stopped = filtered || refused ? 'refusal' : incomplete ? 'length' : undefined;
     return { parts, finishReason: finishOf(parts, stopped), usage };
+  }
+
+  progress(): Progress {
+    const written = Array.from(this.slots.values(), (slot) => slot.written).join('');
+    return { usage: usageOf(fields(this.response?.usage)), written };
   }
 
   /** Some servers list the items only in their own events, and some only in the last event. */

@@ -1,15 +1,13 @@
+import { isObject } from '../../schema/values';
+
 export type Fields = Readonly<Record<string, unknown>>;
 
 const NOTHING: Fields = Object.freeze({});
 
 // A reply is whatever the server chose to send, so these read it, turning a wrong type into an empty value.
 
-export function isFields(value: unknown): value is Fields {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
 export function fields(value: unknown): Fields {
-  return isFields(value) ? value : NOTHING;
+  return isObject(value) ? value : NOTHING;
 }
 
 export function list(value: unknown): readonly unknown[] {
@@ -58,7 +56,7 @@ export function toBody(plain: Fields, encoded: Readonly<Record<string, string | 
 export function withExtras(body: Fields, extras: Fields | undefined): Fields {
   if (!extras) return body;
   const merged = Object.entries(extras).map(([name, value]) => {
-    return [name, isFields(value) ? { ...fields(body[name]), ...value } : (value ?? undefined)];
+    return [name, isObject(value) ? { ...fields(body[name]), ...value } : (value ?? undefined)];
   });
   return { ...body, ...Object.fromEntries(merged) };
 }

@@ -1,9 +1,10 @@
 import { randomBytes } from 'node:crypto';
 import type { Opaque, Part, ToolCallPart } from '../../llm/message';
 import type { FinishReason } from '../../llm/model';
+import { isObject } from '../../schema/values';
 import { Failure } from '../http/failure';
 import type { Profile } from '../profile';
-import { type Fields, isFields, parseJson } from './json';
+import { type Fields, parseJson } from './json';
 import type { Plan } from './plan';
 import { openaiStrict, restoreAbsence } from './strict-schema';
 
@@ -34,7 +35,7 @@ export class CallIds {
   }
 }
 
-export interface RawCall {
+interface RawCall {
   readonly id: string;
   readonly name: string;
   /** JSON text, or the value itself. */
@@ -48,7 +49,7 @@ export function callPart({ id, name, args, cut, opaque }: RawCall, profile: Prof
   const call = { type: 'toolCall', id, name, ...(opaque && { opaque }) } as const;
   const value = typeof args === 'string' ? parseJson(args.trim() || '{}') : (args ?? {});
   const shallow = isShallow(value, MAX_DEPTH);
-  if (cut || !shallow || !isFields(value)) {
+  if (cut || !shallow || !isObject(value)) {
     const text = typeof args === 'string' ? args : shallow ? JSON.stringify(value) : '';
     return { ...call, args: {}, invalid: { reason: cut ? 'truncated' : 'malformed', text } };
   }

@@ -1,5 +1,6 @@
 import type { JsonSchema } from '../../schema/schema';
-import { type Fields, fields, isFields, list, text } from './json';
+import { isObject } from '../../schema/values';
+import { type Fields, fields, list, text } from './json';
 
 const MAPS = ['properties', '$defs', 'definitions'];
 const CHILDREN = ['items', 'additionalProperties', 'anyOf', 'oneOf', 'allOf', 'prefixItems'];
@@ -14,7 +15,7 @@ export function without(object: Fields, keys: readonly string[]): Fields {
 
 /** A copy in which `change` has been applied to every subschema, innermost first. */
 export function rewrite(schema: JsonSchema, change: (node: JsonSchema) => JsonSchema): JsonSchema {
-  const child = (value: unknown): unknown => (isFields(value) ? rewrite(value, change) : value);
+  const child = (value: unknown): unknown => (isObject(value) ? rewrite(value, change) : value);
   return change(
     mapValues(schema, (value, key) => {
       if (MAPS.includes(key)) return mapValues(fields(value), child);

@@ -1,5 +1,6 @@
 import type { JsonSchema } from '../../schema/schema';
-import { type Fields, fields, isFields, list, memoize, text } from './json';
+import { isObject } from '../../schema/values';
+import { type Fields, fields, list, memoize, text } from './json';
 import { demote, hasType, mapValues, resolveRef, rewrite, without } from './schemas';
 
 const STRUCTURE = [
@@ -43,10 +44,10 @@ function closed(schema: JsonSchema, enforced: readonly string[], finish: (node: 
       return node.description ? { description: node.description, anyOf: [{ $ref: node.$ref }] } : { $ref: node.$ref };
     }
     if (node.anyOf) {
-      possible &&= !node.properties && list(node.anyOf).every(isFields);
+      possible &&= !node.properties && list(node.anyOf).every(isObject);
       return without(node, ['type']);
     }
-    possible &&= node.type !== undefined && (!hasType(node, 'array') || isFields(node.items));
+    possible &&= node.type !== undefined && (!hasType(node, 'array') || isObject(node.items));
     if (!hasType(node, 'object')) return node;
 
     const properties = fields(node.properties);
@@ -54,7 +55,7 @@ function closed(schema: JsonSchema, enforced: readonly string[], finish: (node: 
       node.additionalProperties === false ||
       (node.additionalProperties === undefined && Object.keys(properties).length > 0);
     possible &&=
-      Object.values(properties).every(isFields) &&
+      Object.values(properties).every(isObject) &&
       list(node.required).every((name) => Object.hasOwn(properties, text(name)));
     node = { ...node, properties, additionalProperties: false };
     return finish(node);
@@ -152,7 +153,7 @@ function shapesOf(node: JsonSchema, root: JsonSchema, seen: Set<JsonSchema>): Js
 
 function fits(value: Fields, { properties }: JsonSchema): boolean {
   return (
-    isFields(properties) &&
+    isObject(properties) &&
     Object.entries(value).every(([name, item]) => {
       if (!Object.hasOwn(properties, name)) return false;
       const property = fields(properties[name]);
