@@ -1,8 +1,16 @@
+import { invalidOption } from '../errors/invalid-option';
+
 /**
  * Whether prompts, replies, arguments, results and error messages are recorded. An error's message may quote any of the
  * others, so it counts as content, and `'errors'` lets it through alone. A run's secrets are masked in any case.
  */
 export type Content = boolean | 'errors';
+
+/** A string such as 'false' from the environment would otherwise let error messages through. */
+export function checkContent(where: string, content: unknown): void {
+  if (content === undefined || content === 'errors' || typeof content === 'boolean') return;
+  throw invalidOption(`${where}: "content" is ${JSON.stringify(content)}. Give true, false or 'errors'.`);
+}
 
 /** What kind of error it is, in a few words that never quote data: `ModelError.rateLimit`, or `TypeError`. */
 export function errorType(error: Error): string {

@@ -1,7 +1,8 @@
 import { On } from '../decorators/on';
+import { invalidOption } from '../errors/invalid-option';
 import { eventToJson } from '../runtime/event-json';
 import type { RunEvent } from '../runtime/events';
-import { actionName, type Content, errorType } from './log-content';
+import { actionName, checkContent, type Content, errorType } from './log-content';
 
 /** One line of the log. It is plain JSON. */
 export interface LogRecord {
@@ -43,7 +44,12 @@ const PHASE = /(Starting|Resuming|Completed|ExecutionFailed|Failed|Waiting|Cance
 
 /** A feature that writes a line of JSON for each thing that a run does. */
 export function structuredLog(options: LogOptions = {}): object {
-  return new StructuredLog(options);
+  const { content, level = 'info' } = options;
+  checkContent('structuredLog', content);
+  if (Object.hasOwn(RANKS, level)) return new StructuredLog(options);
+  throw invalidOption(
+    `structuredLog: "level" is ${JSON.stringify(level)}. Give one of ${Object.keys(RANKS).join(', ')}.`,
+  );
 }
 
 class StructuredLog {

@@ -8,7 +8,7 @@ export interface Price {
   readonly output: number;
   /** For input read from the provider's prompt cache. That of `input` by default. */
   readonly cachedInput?: number;
-  /** For input written to it. That of `input` by default. */
+  /** For input written to it. By default 1.25 times `input`, as Anthropic charges. */
   readonly cacheWrite?: number;
 }
 
@@ -28,7 +28,8 @@ export function answeringIds(model: Model): string[] {
   return model.members?.flatMap(answeringIds) ?? [model.id];
 }
 
-export function costOf(usage: Usage, { input, output, cachedInput = input, cacheWrite = input }: Price): number {
+export function costOf(usage: Usage, price: Price): number {
+  const { input, output, cachedInput = input, cacheWrite = 1.25 * input } = price;
   const { inputTokens, outputTokens, cachedTokens, cacheWriteTokens } = usage;
   const fresh = Math.max(0, inputTokens - cachedTokens - cacheWriteTokens);
   return (fresh * input + cachedTokens * cachedInput + cacheWriteTokens * cacheWrite + outputTokens * output) / 1e6;

@@ -2,8 +2,9 @@ import { readFileSync } from 'node:fs';
 import { HeddleError } from '../errors/heddle-error';
 import { toError } from '../errors/to-error';
 import { Digester, type RequestDigest } from '../features/cache/request-digest';
-import { isObject, isResponse } from '../features/cache/stored-reply';
+import { isResponse } from '../features/cache/stored-reply';
 import type { Model, ModelRequest, ModelResponse } from '../llm/model';
+import { isObject } from '../schema/values';
 
 const FORMAT = 'heddle-recording';
 const VERSION = 1;

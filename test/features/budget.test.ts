@@ -106,6 +106,13 @@ test('cost goes by the model that answered, with cached tokens at their own pric
   await expect(app.agent(Worker).run('Go')).rejects.toThrow('"cost" budget: 4.4 of 4');
 });
 
+test('a write to the prompt cache costs a quarter more than input, unless it has a price', async () => {
+  const model = mockModel(() => ({ ...calling('ping'), usage: { inputTokens: 1e6, cacheWriteTokens: 1e6 } }));
+  const features = [budget({ cost: 1, prices: { mock: { input: 4, output: 0 } } })];
+  const app = await boot({ agents: [Worker] }, { model, features });
+  await expect(app.agent(Worker).run('Go')).rejects.toThrow('"cost" budget: 5 of 1');
+});
+
 test('an unpriced model is reported at startup, or refused before its request', async () => {
   const features = [budget({ cost: 1, prices: { mock: { input: 0, output: 0 } } })];
   const dear = mockModel(['Hi'], { id: 'constructor' });

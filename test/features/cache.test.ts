@@ -36,6 +36,32 @@ test('a repeated run asks no model, costs no tokens and is still streamed', asyn
   expect(events.at(-2)).toMatchObject({ output: 'It works', usage: { inputTokens: 0, outputTokens: 0 } });
 });
 
+test('a run that asks the same again gets another reply, and a later run gets them all', async () => {
+  @Agent()
+  class Voter {
+    @Strategy() async vote(question: string, ctx: RunContext) {
+      const ask = async () => (await ctx.requestLLM(question, { history: 'none' })).text;
+      return [await ask(), await ask(), await ask()].join();
+    }
+  }
+  const app = await boot({ agents: [Voter] }, { model: mockModel(['a', 'b', 'c']), features: [responseCache()] });
+  expect([await app.agent(Voter).run('Which?'), await app.agent(Voter).run('Which?')]).toEqual(['a,b,c', 'a,b,c']);
+});
+
+test('a run that asks the same again after a pause gets another reply too', async () => {
+  @Agent()
+  class Namer {
+    @Strategy({ idempotent: true }) async name(question: string, ctx: RunContext) {
+      await ctx.ask((await ctx.requestLLM(question, { history: 'none' })).text);
+      return (await ctx.requestLLM(question, { history: 'none' })).text;
+    }
+  }
+  const app = await boot({ agents: [Namer] }, { model: mockModel(['Rex?', 'Fido']), features: [responseCache()] });
+  const run = await app.agent(Namer).start('Name my dog');
+  await run.answer((await run.outcome()).pending[0].id, 'No');
+  expect(await run.outcome()).toMatchObject({ output: 'Fido' });
+});
+
 test('whatever affects the reply is in the key, and a key or a timestamp is not', async () => {
   const features = [responseCache()];
   const model = (id = 'a', options = {}) => server.model('openaiCompatible', id, options);

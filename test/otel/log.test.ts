@@ -80,3 +80,7 @@ test('by default each record is one line of JSON on stderr', async () => {
   write.mockRestore();
   expect(lines.map((line) => JSON.parse(line).event)).toEqual(['agentStarting', 'llmCallCompleted', 'agentCompleted']);
 });
+
+test.each([{ content: 'false' }, { level: 'verbose' }])('%j is refused', (options) => {
+  expect(() => structuredLog(options as never)).toThrow(/^structuredLog: /);
+});

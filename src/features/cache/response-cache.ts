@@ -25,6 +25,8 @@ const DAY_MS = 86_400_000;
 class ResponseCache implements Feature {
   private readonly digester = new Digester();
   private readonly identities = new WeakMap<Model, string>();
+  /** How often each request has been made, by the outermost `ctx` of its run. */
+  private readonly asked = new WeakMap<RunContext, Map<string, number>>();
 
   constructor(
     private readonly storage: CacheStorage,
@@ -52,17 +54,17 @@ class ResponseCache implements Feature {
   private async answer(
     model: Model,
     request: ModelRequest,
-    { secrets, sessionId }: RunContext,
+    ctx: RunContext,
     whenAccepted: ModelCall['whenAccepted'],
   ): Promise<ModelResponse> {
-    if (!this.identities.has(model)) this.identities.set(model, sha256(JSON.stringify(identityOf(model))));
-    const key = sha256(JSON.stringify([VERSION, this.identities.get(model), this.digester.digest(request)]));
-    const hit = await this.read(key).catch((error) => warn('The response cache could not be read', error));
+    const { runId, secrets, sessionId } = ctx;
+    const key = this.keyOf(model, request, ctx);
+    const hit = await this.read(key, runId).catch((error) => warn('The response cache could not be read', error));
     if (hit) return { ...hit, cached: true };
 
     const response = await generate(model, request);
     const { parts, finishReason, alternatives, model: answeredBy } = response;
-    const json = JSON.stringify({ parts, finishReason, alternatives, model: answeredBy });
+    const json = JSON.stringify({ parts, finishReason, alternatives, model: answeredBy, runId });
     const keep = async (): Promise<void> => {
       // The run may have been stopped because its session was deleted.
       if (request.signal?.aborted) return;
@@ -73,12 +75,25 @@ class ResponseCache implements Feature {
     return response;
   }
 
-  private async read(key: string): Promise<ModelResponse | undefined> {
+  /** A run that asks the same again wants another reply, as for a vote or a second try, so each asking has its own key. */
+  private keyOf(model: Model, request: ModelRequest, ctx: RunContext): string {
+    if (!this.identities.has(model)) this.identities.set(model, sha256(JSON.stringify(identityOf(model))));
+    const digest = sha256(JSON.stringify([VERSION, this.identities.get(model), this.digester.digest(request)]));
+    while (ctx.parent) ctx = ctx.parent;
+    const asked = this.asked.get(ctx) ?? new Map<string, number>();
+    const before = asked.get(digest) ?? 0;
+    this.asked.set(ctx, asked.set(digest, before + 1));
+    return before === 0 ? digest : `${digest}.${before}`;
+  }
+
+  /** A pause or a retry resets that count, so a run is also never given a reply that it stored itself. */
+  private async read(key: string, asker: string): Promise<ModelResponse | undefined> {
     const json = await this.storage.get(key);
     if (json === undefined) return undefined;
     const stored: unknown = JSON.parse(json);
-    if (isResponse(stored)) return stored;
-    throw new Error('an entry is damaged, and will be replaced.');
+    if (!isResponse(stored)) throw new Error('an entry is damaged, and will be replaced.');
+    const { runId, ...response }: ModelResponse & { runId?: string } = stored;
+    return runId === asker ? undefined : response;
   }
 }
 

@@ -1,5 +1,6 @@
 import type { Part } from '../../llm/message';
 import type { ModelResponse } from '../../llm/model';
+import { isObject } from '../../schema/values';
 
 const PART_CHECKS: Readonly<Record<string, (part: Record<string, unknown>) => boolean>> = {
   text: ({ text }) => typeof text === 'string',
@@ -16,10 +17,6 @@ export function isResponse(value: unknown): value is ModelResponse {
   const { parts, alternatives = [], usage = {} } = value;
   const counted = isObject(usage) && Object.values(usage).every(Number.isFinite);
   return counted && isParts(parts) && Array.isArray(alternatives) && alternatives.every(isParts);
-}
-
-export function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
 function isParts(value: unknown): value is Part[] {

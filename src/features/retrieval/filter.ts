@@ -28,12 +28,12 @@ export function invalidValue(message: string): HeddleError {
 }
 
 export function conditionsOf(where: Where): Condition[] {
-  const fields = isRecord(where) ? Object.entries(where) : undefined;
+  const fields = hasFields(where) ? Object.entries(where) : undefined;
   if (!fields || fields.length > MAX_FIELDS)
     throw invalidValue(`"where" takes an object of up to ${MAX_FIELDS} fields.`);
   return fields.map(([field, wanted]) => {
     if (itemsOf(wanted).every(isScalar)) return { field, anyOf: itemsOf(wanted) as Scalar[] };
-    const bounds = isRecord(wanted) ? Object.entries(wanted) : [];
+    const bounds = hasFields(wanted) ? Object.entries(wanted) : [];
     if (bounds.length > 0 && bounds.every(([name, bound]) => Object.hasOwn(OPEN, name) && Number.isFinite(bound))) {
       return { field, range: { ...OPEN, ...(wanted as Range) } };
     }
@@ -46,9 +46,9 @@ export function conditionsOf(where: Where): Condition[] {
 }
 
 export function checkMetadata(id: string, metadata: Metadata): void {
-  const fields = isRecord(metadata) ? Object.entries(metadata) : [['', metadata] as const];
+  const fields = hasFields(metadata) ? Object.entries(metadata) : [['', metadata] as const];
   const bad = fields.find(([, value]) => !itemsOf(value).every(isScalar));
-  if (!bad && isRecord(metadata)) return;
+  if (!bad && hasFields(metadata)) return;
   const subject = bad?.[0] ? `The metadata field ${JSON.stringify(bad[0])}` : 'The metadata';
   throw invalidValue(
     `${subject} of document ${JSON.stringify(id)} cannot be kept. ` +
@@ -71,6 +71,7 @@ function isScalar(value: unknown): boolean {
   return typeof value === 'string' || typeof value === 'boolean' || Number.isFinite(value);
 }
 
-function isRecord(value: unknown): boolean {
+/** A Date or a Map has no fields to read, and would pass for a filter that matches everything. */
+function hasFields(value: unknown): boolean {
   return Object.prototype.toString.call(value) === '[object Object]';
 }

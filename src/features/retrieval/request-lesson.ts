@@ -4,7 +4,7 @@ import type { RunContext } from '../../runtime/run-context';
 import type { Class } from '../../schema/schema';
 
 /** What to change in a user's memories. */
-export interface Lesson {
+interface Lesson {
   readonly remember: readonly string[];
   readonly forget: readonly number[];
 }

@@ -1,6 +1,6 @@
 import { context, type MeterProvider, metrics, trace, type TracerProvider } from '@opentelemetry/api';
 import { On } from '../../decorators/on';
-import type { Content } from '../../features/log-content';
+import { checkContent, type Content } from '../../features/log-content';
 import type { ToolCall } from '../../llm/message';
 import type { ModelResponse } from '../../llm/model';
 import type { RunEvent } from '../../runtime/events';
@@ -18,6 +18,7 @@ export interface OpenTelemetryOptions {
 
 /** A feature that records spans and metrics by OpenTelemetry's GenAI conventions. List it first. */
 export function openTelemetry(options: OpenTelemetryOptions = {}): Feature {
+  checkContent('openTelemetry', options.content);
   return new OpenTelemetry(options);
 }
 
