@@ -5,6 +5,7 @@ import { mockModel } from 'heddle/testing';
 import Libsql from 'libsql';
 import { copyFileSync } from 'node:fs';
 import { boot, calling } from '../support/boot';
+import { damagedRuns } from './damaged-runs';
 import { tempFile } from './temp-file';
 
 const paid = [];
@@ -80,3 +81,13 @@ test('a damaged record or journal entry is a StoreError, and never a hang or ano
   });
   await fc.assert(property, { seed: 1, numRuns: 40, endOnFailure: true });
 }, 60_000);
+
+damagedRuns(() => {
+  const path = tempFile();
+  const sql = (statement) => {
+    const database = new Libsql(path);
+    database.exec(statement.replaceAll('heddle.', ''));
+    database.close();
+  };
+  return { store: () => sqliteStore(path), sql };
+});

@@ -106,7 +106,9 @@ describe('the file', () => {
     const other = tempFile();
     copyFileSync(FIXTURE, other);
     execute(other, `UPDATE runs SET record = '{'`);
-    await withStore(sqliteStore(other), (store) => expect(store.list({})).rejects.toThrow(/is damaged/));
+    await withStore(sqliteStore(other), (store) =>
+      expect(store.list({ sessionId: 'chat' })).rejects.toThrow(/is damaged/),
+    );
   });
 
   test('a path that cannot be a file is a clear error', async () => {

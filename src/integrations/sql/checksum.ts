@@ -1,5 +1,4 @@
 import { crc32 } from 'node:zlib';
-import { StoreError } from '../../journal/store-errors';
 import { parseStored } from './parse-stored';
 
 const LENGTH = 8;
@@ -10,13 +9,10 @@ export function toChecked(value: unknown): string {
   return checksumOf(json) + json;
 }
 
-export function parseChecked<T>(text: string): T {
+/** Nothing for a text that is damaged. */
+export function parseChecked<T>(text: string): T | undefined {
   const json = text.slice(LENGTH);
-  if (text.startsWith(checksumOf(json))) return parseStored(json);
-  throw new StoreError(
-    'A run in the store is damaged: a row does not match its checksum. Restore the store from a backup, or remove the ' +
-      'run with app.deleteSession().',
-  );
+  return text.startsWith(checksumOf(json)) ? parseStored(json) : undefined;
 }
 
 function checksumOf(json: string): string {

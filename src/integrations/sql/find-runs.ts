@@ -1,15 +1,19 @@
 import type { RunRecord } from '../../journal/run-record';
 import type { RunFilter } from '../../journal/store';
 import { parseChecked } from './checksum';
+import { recordIn, type RunKeys, standIn } from './damage';
 import { toKey } from './to-key';
 import { query, type SqlValue, type Work } from './work';
 
+type Row = RunKeys & { readonly record: string };
+
 export function* getRun(runId: string): Work<RunRecord | undefined> {
-  const [row] = yield* query<{ record: string }>('SELECT record FROM heddle.runs WHERE id = $1', toKey(runId));
-  return row && parseChecked<RunRecord>(row.record);
+  const [row] = yield* query<Row>('SELECT id, session, record FROM heddle.runs WHERE id = $1', toKey(runId));
+  return row && recordIn(row);
 }
 
-export function* listRuns(filter: RunFilter): Work<RunRecord[]> {
+/** One session's runs are listed to be built on, so there a damaged record throws. Elsewhere it must not hide others. */
+export function* listRuns(filter: RunFilter): Work<{ runs: RunRecord[]; damaged: RunKeys[] }> {
   const params: SqlValue[] = [filter.limit ?? 100];
   const conditions: string[] = [];
   const param = (value: string): string => `$${params.push(toKey(value))}`;
@@ -23,9 +27,12 @@ export function* listRuns(filter: RunFilter): Work<RunRecord[]> {
   if (filter.before !== undefined) {
     conditions.push(`number < (SELECT number FROM heddle.runs WHERE id = ${param(filter.before)})`);
   }
-  const rows = yield* query<{ record: string }>(
-    `SELECT record FROM heddle.runs WHERE ${conditions.join(' AND ') || 'true'} ORDER BY number DESC LIMIT $1`,
+  const rows = yield* query<Row & { agent: string; owner: string | null }>(
+    `SELECT id, session, agent, owner, record FROM heddle.runs
+     WHERE ${conditions.join(' AND ') || 'true'} ORDER BY number DESC LIMIT $1`,
     ...params,
   );
-  return rows.map((row) => parseChecked<RunRecord>(row.record));
+  if (filter.sessionId !== undefined) return { runs: rows.map(recordIn), damaged: [] };
+  const records = rows.map((row) => parseChecked<RunRecord>(row.record));
+  return { runs: rows.map((row, at) => records[at] ?? standIn(row)), damaged: rows.filter((_, at) => !records[at]) };
 }

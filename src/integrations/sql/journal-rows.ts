@@ -1,11 +1,13 @@
 import { type Entry, type EntryType, isConversation } from '../../journal/entry';
 import { parseChecked, toChecked } from './checksum';
+import { damagedJournal, type RunKeys } from './damage';
 import { toKey } from './to-key';
 import { count, query, type Work } from './work';
 
 type Packed = [type: EntryType, key: string, name: string, data: string, depth: number, at: number];
 
 interface Batch {
+  readonly run: number | string;
   readonly entries: string;
 }
 
@@ -42,10 +44,10 @@ export function* lastSeq(run: number): Work<number> {
 
 export function* readJournal(runId: string): Work<Entry[]> {
   const batches = yield* query<Batch>(
-    'SELECT entries FROM heddle.journal WHERE run = (SELECT number FROM heddle.runs WHERE id = $1) ORDER BY seq',
+    'SELECT run, entries FROM heddle.journal WHERE run = (SELECT number FROM heddle.runs WHERE id = $1) ORDER BY seq',
     toKey(runId),
   );
-  return batches.flatMap(unpack);
+  return yield* unpack(batches);
 }
 
 /** Unless `whole`, reads nothing before the last replacement, so a compressed session loads in constant time. */
@@ -53,7 +55,7 @@ export function* readConversation(sessionId: string, whole: boolean): Work<Entry
   const session = toKey(sessionId);
   const from = (whole ? undefined : yield* lastReplacement(session)) ?? { position: 0, seq: 0 };
   const batches = yield* query<Batch>(
-    `SELECT j.entries FROM heddle.runs r JOIN heddle.journal j ON j.run = r.number
+    `SELECT j.run, j.entries FROM heddle.runs r JOIN heddle.journal j ON j.run = r.number
      WHERE r.session = $1 AND r.position >= $2 AND r.status || '' = 'finished'
        AND j.converses = 1 AND j.seq >= CASE WHEN r.position = $2 THEN $3 ELSE 0 END
      ORDER BY r.position, j.seq`,
@@ -61,7 +63,7 @@ export function* readConversation(sessionId: string, whole: boolean): Work<Entry
     from.position,
     from.seq,
   );
-  const entries = batches.flatMap(unpack).filter(isConversation);
+  const entries = (yield* unpack(batches)).filter(isConversation);
   return whole ? entries : entries.slice(Math.max(0, entries.findLastIndex(isReplacement)));
 }
 
@@ -85,7 +87,17 @@ function columns(entries: readonly Entry[]): [converses: number, replaces: numbe
   return [Number(entries.some(isConversation)), Number(entries.some(isReplacement)), toChecked(packed)];
 }
 
-function unpack(batch: Batch): Entry[] {
-  const packed = parseChecked<Packed[]>(batch.entries);
-  return packed.map(([type, key, name, data, depth, at]) => ({ type, key, name, data, depth, at }));
+function* unpack(batches: readonly Batch[]): Work<Entry[]> {
+  const entries: Entry[] = [];
+  for (const batch of batches) {
+    const packed = parseChecked<Packed[]>(batch.entries);
+    if (!packed) {
+      const [keys] = yield* query<RunKeys>('SELECT id, session FROM heddle.runs WHERE number = $1', batch.run);
+      // Without its run, the journal was deleted a moment ago.
+      if (!keys) return [];
+      throw damagedJournal(keys);
+    }
+    for (const [type, key, name, data, depth, at] of packed) entries.push({ type, key, name, data, depth, at });
+  }
+  return entries;
 }

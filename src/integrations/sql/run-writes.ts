@@ -2,8 +2,9 @@ import { randomUUID } from 'node:crypto';
 import type { Entry } from '../../journal/entry';
 import { isOver, type RunRecord } from '../../journal/run-record';
 import { FencedError, RunNotFoundError, SessionOwnerError, StoreError } from '../../journal/store-errors';
+import { toChecked } from './checksum';
+import { recordIn } from './damage';
 import { lastSeq, writeFirstBatch } from './journal-rows';
-import { parseChecked, toChecked } from './checksum';
 import { DUE_NOW, dueAt, headOf, joinSession, lockSession, lockSessionOf, reschedule } from './session-rows';
 import { toKey } from './to-key';
 import { query, type Work } from './work';
@@ -23,7 +24,7 @@ export interface Written {
   readonly becameDue: boolean;
 }
 
-export interface Claimed {
+interface Claimed {
   readonly run: RunRecord;
   readonly takenOver: boolean;
   readonly number: number;
@@ -71,7 +72,7 @@ export function* changeRun(
   const session = yield* lockSessionOf(key);
   const row = session && (yield* readRow(key));
   if (!session || !row) throw claim ? new FencedError(runId) : new RunNotFoundError(runId);
-  const before = parseChecked<RunRecord>(row.record);
+  const before = recordIn({ id: key, session: session.id, record: row.record });
   if (row.stamps.includes(stamp)) return { run: before, becameDue: false };
   if (claim && row.claim !== claim) throw new FencedError(runId);
 
@@ -100,7 +101,7 @@ export function* claimHead(
   if (!(yield* entitled(head.id))) return undefined;
 
   const row = (yield* readRow(head.id))!;
-  const run: RunRecord = { ...parseChecked<RunRecord>(row.record), status: 'running' };
+  const run: RunRecord = { ...recordIn({ id: head.id, session: sessionKey, record: row.record }), status: 'running' };
   yield* writeRow({ ...row, claim: stamp }, run, stamp);
   if (session.due_at !== DUE_NOW) yield* reschedule(session, now);
   const number = Number(row.number);

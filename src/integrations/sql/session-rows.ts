@@ -5,14 +5,14 @@ import { query, type Work } from './work';
 export const DUE_NOW = 0;
 
 /** A session whose row this transaction has locked. Whoever changes a run locks its session first. */
-export interface SessionRow {
+interface SessionRow {
   readonly id: string;
   readonly owner: string | null;
   readonly due_at: number | null;
 }
 
 /** A session's oldest run that is not over. */
-export interface Head {
+interface Head {
   readonly id: string;
   readonly status: RunStatus;
   readonly wake_at: number | null;

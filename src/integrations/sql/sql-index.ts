@@ -7,7 +7,7 @@ import { parseStored } from './parse-stored';
 import { toKey } from './to-key';
 import { query, type SqlValue, type Work } from './work';
 
-export interface ChunkRow {
+interface ChunkRow {
   readonly document: string;
   readonly content: string;
   readonly vector: Float32Array;

@@ -4,6 +4,7 @@ import type { Entry } from '../../journal/entry';
 import type { RunRecord } from '../../journal/run-record';
 import type { Claim, Dispatcher, RunFilter, RunWatcher, Store } from '../../journal/store';
 import { FencedError, StoreError } from '../../journal/store-errors';
+import { DamagedRecord, type RunKeys, setAside } from './damage';
 import type { SqlDatabase } from './database';
 import { getRun, listRuns } from './find-runs';
 import { appendBatch, readConversation, readJournal } from './journal-rows';
@@ -83,15 +84,17 @@ export class SqlStore<Database extends SqlDatabase = SqlDatabase> implements Sto
 
   async update(runId: string, change: (run: RunRecord) => RunRecord): Promise<RunRecord> {
     await this.outbox.flush();
-    return this.write('update', (write) => changeRun(runId, change, write));
+    return this.mindingDamage(() => this.write('update', (write) => changeRun(runId, change, write)));
   }
 
-  async get(runId: string): Promise<RunRecord | undefined> {
-    return this.database.run(() => getRun(runId));
+  get(runId: string): Promise<RunRecord | undefined> {
+    return this.mindingDamage(() => this.database.run(() => getRun(runId)));
   }
 
   async list(filter: RunFilter): Promise<RunRecord[]> {
-    return this.database.run(() => listRuns(filter));
+    const { runs, damaged } = await this.mindingDamage(() => this.database.run(() => listRuns(filter)));
+    for (const keys of damaged) await this.setAside(keys);
+    return runs;
   }
 
   async read(runId: string): Promise<Entry[]> {
@@ -145,7 +148,14 @@ export class SqlStore<Database extends SqlDatabase = SqlDatabase> implements Sto
     await this.shareTime();
     const stamp = newStamp();
     const work = () => claimHead(session, entitled, { stamp, now: this.clock.now() });
-    const claimed = await this.database.transaction(work);
+    let claimed;
+    try {
+      claimed = await this.database.transaction(work);
+    } catch (error) {
+      if (!(error instanceof DamagedRecord)) throw error;
+      await this.setAside(error.keys);
+      return this.claim(session, entitled);
+    }
     if (!claimed) return undefined;
     const { run, takenOver, number } = claimed;
     let { lastSeq } = claimed;
@@ -167,6 +177,26 @@ export class SqlStore<Database extends SqlDatabase = SqlDatabase> implements Sto
         return this.write('claimed', (write) => changeRun(run.id, change, write, stamp));
       },
     };
+  }
+
+  private async mindingDamage<T>(read: () => T | Promise<T>): Promise<T> {
+    try {
+      return await read();
+    } catch (error) {
+      if (error instanceof DamagedRecord) await this.setAside(error.keys);
+      throw error;
+    }
+  }
+
+  private async setAside(keys: RunKeys): Promise<void> {
+    const { clock, peers } = this;
+    const change = await this.database.transaction(function* () {
+      const ended = yield* setAside(keys, clock.now());
+      const change = ended && { run: keys.id, session: keys.session, isNew: false, requested: false, ...ended };
+      if (change) yield* peers.announce(change);
+      return change;
+    });
+    if (change) peers.committed?.(change);
   }
 
   /** A run whose model and tools answer at once would otherwise never leave the microtask queue on SQLite. */

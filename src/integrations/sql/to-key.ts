@@ -10,3 +10,8 @@ export function toKey(text: string): string {
   const escaped = JSON.stringify(text).slice(1, -1);
   return escaped.length <= LONGEST_KEY ? escaped : `"${createHash('sha256').update(escaped).digest('hex')}`;
 }
+
+/** The text behind a key. A digest stays as it is. */
+export function fromKey(key: string): string {
+  return key.startsWith('"') ? key : (JSON.parse(`"${key}"`) as string);
+}
