@@ -1,6 +1,6 @@
 import type { Job, PgBoss } from 'pg-boss';
 import { loadPeer } from '../sql/load-peer';
-import { call, type Work } from '../sql/work';
+import { call, type Connection, type Work } from '../sql/work';
 import { PACKAGES, type PostgresDatabase } from './postgres-database';
 import { PostgresError } from './postgres-error';
 import { warn } from './repeat';
@@ -66,8 +66,8 @@ export class JobQueue {
     return this.boss.fetch(QUEUE, { batchSize, ...(minDepth > 0 && { minPriority: minDepth }) });
   }
 
-  async heartbeat(wakes: Wake[]): Promise<void> {
-    await this.boss.touch(QUEUE, wakes);
+  async heartbeat(wakes: Wake[], db: Connection): Promise<void> {
+    await this.boss.touch(QUEUE, wakes, { db });
   }
 
   /** Whether this attempt at the job is still the current one. In a transaction, it then stays so until the commit. */

@@ -1,13 +1,13 @@
 import { randomBytes } from 'node:crypto';
 import type { Client } from 'pg';
-import { query } from '../sql/work';
+import { type Connection, query } from '../sql/work';
 import type { PostgresDatabase } from './postgres-database';
 import { repeat } from './repeat';
 
 const CHECK_MS = 500;
 const PROBE_MS = 4000;
 
-export interface ListenerEvents {
+interface ListenerEvents {
   heard(channel: string, payload: string): void;
   /** The connection is new, so notifications may have been lost. */
   reconnected(): void;
@@ -52,6 +52,19 @@ export class Listener {
     this.channels.delete(channel);
     void this.command(`UNLISTEN ${channel}`);
   }
+
+  /** For what cannot wait its turn in the pool: it goes over this connection when the pool has none to spare. */
+  readonly urgent: Connection = {
+    executeSql: (sql, params) => {
+      const { client } = this;
+      const { pool } = this.database;
+      const full = pool.totalCount >= pool.options.max && pool.idleCount <= pool.waitingCount;
+      if (!client || !full) return pool.query(sql, params);
+      const result = this.commands.then(() => client.query(sql, params));
+      this.commands = result.catch(() => {});
+      return result;
+    },
+  };
 
   private command(sql: string): Promise<unknown> {
     const { client } = this;

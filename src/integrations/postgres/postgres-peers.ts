@@ -59,7 +59,8 @@ export class PostgresPeers implements Peers {
     const { database, concurrency } = this;
     const { host, queue, listener } = this.parts;
     await listener.listen(this.workChannel);
-    this.worker = new Worker({ database, queue, host, concurrency, advance, wake: (id) => this.wake(id, 0) });
+    const wake = (session: string) => this.wake(session, 0);
+    this.worker = new Worker({ database, queue, urgent: listener.urgent, host, concurrency, advance, wake });
   }
 
   async stop(): Promise<void> {

@@ -1,7 +1,7 @@
 import type { ClaimNext } from '../../journal/store';
 import type { PeerHost } from '../sql/peers';
 import { DUE_NOW } from '../sql/session-rows';
-import { query, type Work } from '../sql/work';
+import { type Connection, query, type Work } from '../sql/work';
 import type { JobQueue, Wake } from './job-queue';
 import type { PostgresDatabase } from './postgres-database';
 import { repeat, warn } from './repeat';
@@ -12,9 +12,11 @@ const HEARTBEAT_MS = 2000;
 const OUTAGE_MS = 5000;
 const ALARM_BATCH = 200;
 
-export interface WorkerSetup {
+interface WorkerSetup {
   readonly database: PostgresDatabase;
   readonly queue: JobQueue;
+  /** Slow queries can fill the pool, and a heartbeat that waited for them would pass the worker off as dead. */
+  readonly urgent: Connection;
   readonly host: PeerHost;
   readonly concurrency: number;
   readonly advance: (claimNext: ClaimNext) => Promise<void>;
@@ -119,10 +121,9 @@ export class Worker {
   }
 
   private async heartbeat(): Promise<void> {
-    const { database, queue } = this.setup;
+    const { queue, urgent } = this.setup;
     const wakes = this.slots.wakes();
-    if (wakes.length > 0) await queue.heartbeat(wakes);
-    else await database.attempt(query('SELECT 1'), false);
+    await (wakes.length > 0 ? queue.heartbeat(wakes, urgent) : urgent.executeSql('SELECT 1'));
     // After an outage every heartbeat looks late. Live workers get the time to send one before any is taken for dead.
     const now = performance.now();
     if (now - this.lastBeat > OUTAGE_MS) this.superviseFrom = now + OUTAGE_MS;
