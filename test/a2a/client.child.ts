@@ -146,3 +146,13 @@ test('a card that is missing, or would send the headers elsewhere, is a startup 
   await assert.rejects(delegate({ url: elsewhere }), /Could not read the agent card.*404/);
   await assert.rejects(delegate({ url: (await publish([], { url: elsewhere })).url }), /must not get your "headers"/);
 });
+
+test('a header that a refusal quotes does not reach the model', async () => {
+  const server = express();
+  const url = await listen(server);
+  const supportedInterfaces = [{ url: `${url}/rpc`, protocolBinding: 'JSONRPC', protocolVersion: '1.0' }];
+  server.get('/.well-known/agent-card.json', (_, response) => response.json({ name: 'Desk', supportedInterfaces }));
+  server.post('/rpc', (request, response) => response.status(401).send(`Refused ${request.headers.authorization}`));
+  const { run } = await delegate({ url, headers: { authorization: 'Bearer hidden-1' } });
+  assert.match((await run.outcome()).output, /Refused Bearer \[redacted]/);
+});

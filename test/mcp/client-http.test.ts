@@ -99,6 +99,73 @@ test('media, resources and structured content carry over', async () => {
   expect(result.text).toMatch(/^{"total":2}\nNotes\n\[x:c is 3 bytes of application\/zip.*\n.*"x:d"/);
 });
 
+test.each([
+  ['is added to a summary', ['Found 1'], { ids: [7] }, '{"ids":[7]}\nFound 1'],
+  ['is not repeated after its JSON', ['{ "ids": [7] }'], { ids: [7] }, '{ "ids": [7] }'],
+  ['is not repeated after the text that it wraps', ['12'], { result: '12' }, '12'],
+  ['is not repeated after the items that it wraps', ['a', '{"b": 1}'], { result: ['a', { b: 1 }] }, 'a\n{"b": 1}'],
+])('structured content %s', async (_, texts, structuredContent, seen) => {
+  const content = texts.flatMap((one) => text(one).content);
+  const url = await serve(named('get'), () => ({ content, structuredContent }));
+  expect((await play({ url }, calling('get'))).results[0].text).toBe(seen);
+});
+
+/** A server with sessions, whose first call gets the reply that `fail` makes. */
+async function failingOnce(fail) {
+  const seen = { sessions: 0, calls: 0 };
+  let transport;
+  const url = await listen(async (request) => {
+    if (request.method !== 'POST') return new Response(null, { status: 405 });
+    const parsedBody = await request.json();
+    if (parsedBody.method === 'initialize') {
+      transport = new WebStandardStreamableHTTPServerTransport({ sessionIdGenerator: () => `s${++seen.sessions}` });
+      await serverOf(named('a')).connect(transport);
+    }
+    if (parsedBody.method === 'tools/call' && ++seen.calls === 1) return fail(request, parsedBody.id);
+    return transport?.handleRequest(request, { parsedBody }) ?? new Response(null, { status: 400 });
+  });
+  return { url, seen };
+}
+
+test.each([
+  ['is turned away for now', () => new Response('Slow down', { status: 429 })],
+  ['meets a bad gateway', () => new Response(null, { status: 502 })],
+  ['gets a malformed result', (_, id) => Response.json({ jsonrpc: '2.0', id, result: { content: [{ type: 'x' }] } })],
+])('a call that %s does not cost the session and its state', async (_, fail) => {
+  const { url, seen } = await failingOnce(fail);
+  expect((await play({ url }, calling('a'), calling('a'))).results).toMatchObject([
+    { isError: true },
+    { text: 'ran a' },
+  ]);
+  expect(seen).toEqual({ sessions: 1, calls: 2 });
+});
+
+test('a session that the server refuses with a 400 is replaced at the next call', async () => {
+  const { url, seen } = await failingOnce(() => new Response('No such session', { status: 400 }));
+  expect((await play({ url }, calling('a'), calling('a'))).results).toMatchObject([
+    { isError: true },
+    { text: 'ran a' },
+  ]);
+  expect(seen.sessions).toBe(2);
+});
+
+test('credentials that an error quotes reach neither the model nor the startup report', async () => {
+  const quote = ({ url, headers }) =>
+    new Response(`Refused ${url} ${headers.get('x-key')} ${headers.get('authorization')}`, { status: 400 });
+  const at = (url) => ({
+    url: `${url}?key=hidden%2F1`,
+    headers: { 'x-key': 'hidden-2' },
+    authProvider: { token: async () => 'hidden-3' },
+  });
+  const { results } = await play(at((await failingOnce(quote)).url), calling('a'));
+  expect(results[0].text).toContain('Refused');
+  const url = await listen(async (request) => quote(request));
+  const servers = moduleOf(at(url), { url: url.replace('//', '//ann:hidden-4@') });
+  const problems = await problemsOf(servers, { model: mockModel([]) });
+  expect(problems).toHaveLength(2);
+  expect([results[0].text, ...problems].join()).not.toContain('hidden');
+});
+
 test('names that providers reject are mapped, and calls go out under the real name', async () => {
   const url = await serve(named('files/read', '2fa', 'a.b', 'a_b', 'x'.repeat(100)));
   const { names, results } = await play({ url }, calling('files_read'), calling('a_b'));

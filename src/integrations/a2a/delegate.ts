@@ -10,7 +10,7 @@ import { valueFromJsonSchema } from '../../schema/json-schema';
 import { readBytes } from '../serving/read-bytes';
 import { dataIn, textIn, toMessage } from './parts';
 
-export interface Remote {
+interface Remote {
   readonly client: Client;
   readonly name: string;
   readonly serviceParameters: Record<string, string>;

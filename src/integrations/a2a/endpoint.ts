@@ -15,10 +15,11 @@ import {
 } from '@a2a-js/sdk/errors';
 import { JsonRpcTransportHandler, ServerCallContext } from '@a2a-js/sdk/server';
 import type { HeddleApp } from '../../app/heddle-app';
+import { isObject } from '../../schema/values';
 import type { Caller } from '../http/authenticate';
 import { badRequest, HttpError, jsonResponse, toHttpError } from '../http/http-error';
 import type { HttpHandler } from '../http/options';
-import { isObject, readJson } from '../http/read-json';
+import { readJson } from '../http/read-json';
 import { Desk } from '../serving/desk';
 import { rpcRefusal } from '../serving/rpc-refusal';
 import type { A2aOptions } from './a2a-handler';

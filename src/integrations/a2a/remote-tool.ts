@@ -7,6 +7,7 @@ import {
 } from '@a2a-js/sdk/client';
 import { HeddleError } from '../../errors/heddle-error';
 import { toError } from '../../errors/to-error';
+import { credentialsOf, redact } from '../../providers/http/redact';
 import type { RuntimeTool } from '../../runtime/agent-definition';
 import { tool } from '../../runtime/tool';
 import type { JsonSchema } from '../../schema/schema';
@@ -22,8 +23,7 @@ const TEXT_INPUT = { type: 'object', properties: { input: { type: 'string' } }, 
 export async function remoteTool(options: A2aAgentOptions): Promise<RuntimeTool> {
   const { url: _, headers, name, description, ...settings } = options;
   const card = await readCard(options);
-  const fetchImpl: typeof fetch = (url, init) => fetch(url, { ...init, redirect: 'error' });
-  const transports = [new JsonRpcTransportFactory({ fetchImpl }), new RestTransportFactory({ fetchImpl })];
+  const transports = [new JsonRpcTransportFactory({ fetchImpl: post }), new RestTransportFactory({ fetchImpl: post })];
   const client = await new ClientFactory({ transports }).createFromAgentCard(card);
   const schema = card.capabilities?.extensions?.find(({ uri }) => uri === INPUT_SCHEMA)?.params?.schema as
     JsonSchema | undefined;
@@ -44,13 +44,22 @@ export async function remoteTool(options: A2aAgentOptions): Promise<RuntimeTool>
   });
 }
 
+/** The SDK puts a refusal's body in its error, which the model and the journal get. */
+const post: typeof fetch = async (url, init) => {
+  const response = await fetch(url, { ...init, redirect: 'error' });
+  if (response.ok || !response.body) return response;
+  const { accept: _, 'content-type': __, ...sent } = Object.fromEntries(new globalThis.Headers(init?.headers));
+  return new Response(redact(await response.text(), credentialsOf(response.url, sent)), response);
+};
+
 /** The card says where requests go, so it must not be able to send the credentials somewhere else. */
 async function readCard(options: A2aAgentOptions): Promise<AgentCard> {
   const { headers } = options;
+  const fixed = typeof headers === 'object' ? headers : {};
   const { origin, pathname, search } = new URL(options.url);
   const fetchImpl: typeof fetch = (url, init) =>
     fetch(url, {
-      headers: { ...(init?.headers as Headers), ...(typeof headers === 'object' && headers) },
+      headers: { ...(init?.headers as Headers), ...fixed },
       redirect: headers ? 'error' : 'follow',
       signal: AbortSignal.timeout(CARD_TIMEOUT_MS),
     });
@@ -58,11 +67,8 @@ async function readCard(options: A2aAgentOptions): Promise<AgentCard> {
   const card = await new DefaultAgentCardResolver({ fetchImpl })
     .resolve(origin + pathname.replace(/\/?$/, '/'), path)
     .catch((cause) => {
-      throw new HeddleError(
-        'A2A_CARD',
-        `Could not read the agent card at ${origin}${pathname} (${toError(cause).message}).`,
-        { cause },
-      );
+      const reason = redact(toError(cause).message, credentialsOf(options.url, fixed));
+      throw new HeddleError('A2A_CARD', `Could not read the agent card at ${origin}${pathname} (${reason}).`);
     });
   if (!Array.isArray(card?.supportedInterfaces))
     throw new HeddleError('A2A_CARD', `${origin}${pathname} has no card for A2A 1.0.`);

@@ -1,6 +1,7 @@
 import type { AuthProvider, Client, OAuthClientProvider, Transport } from '@modelcontextprotocol/client';
 import { HeddleError } from '../../errors/heddle-error';
 import { toError } from '../../errors/to-error';
+import { credentialsOf, redact } from '../../providers/http/redact';
 import { loadPeer } from '../sql/load-peer';
 
 /** A server that runs as a child process. */
@@ -39,6 +40,8 @@ export class Connection {
   private current?: Promise<Link>;
   private readonly links = new Set<Link>();
   private closed = false;
+  /** The last one that the `authProvider` gave. */
+  private token = '';
 
   constructor(
     private readonly server: StdioServer | HttpServer,
@@ -65,14 +68,17 @@ export class Connection {
     try {
       return await send(link.client);
     } catch (thrown) {
-      const { ProtocolError, SdkErrorCode, SdkHttpError } = await loadSdk();
+      const { ProtocolError, SdkError, SdkErrorCode, SdkHttpError } = await loadSdk();
       if (signal?.aborted || thrown instanceof ProtocolError) throw thrown;
-      retire();
+      // A new link loses what the server keeps for this one, such as an open browser, so a sound one is kept.
+      const passing = thrown instanceof SdkHttpError && [429, 502, 503, 504].includes(thrown.status);
+      const unreadable = thrown instanceof SdkError && thrown.code === SdkErrorCode.InvalidResult;
+      if (!link.client.transport || ('url' in this.server && !passing && !unreadable)) retire();
       const refusedPost = thrown instanceof SdkHttpError && thrown.code === SdkErrorCode.ClientHttpNotImplemented;
       const forgotten = refusedPost && thrown.status === 404 && link.transport.sessionId !== undefined;
       if (forgotten && !renewed) return await this.use(send, signal, true);
-      const message = `No answer came from ${this.label} (${reasonOf(thrown)}). ${NOT_REPEATED}`;
-      throw new HeddleError('MCP_CONNECTION', message, { cause: thrown });
+      const message = `No usable answer came from ${this.label} (${this.reasonOf(thrown)}). ${NOT_REPEATED}`;
+      throw new HeddleError('MCP_CONNECTION', message);
     } finally {
       // A retired link is left open for the other requests that are on it.
       if (--link.requests === 0 && this.current !== opening) void this.drop(link);
@@ -88,7 +94,7 @@ export class Connection {
   /** Probing for the protocol version starts a stdio server twice, so it is asked the older way first. */
   private async open(mode: 'auto' | 'legacy' = 'url' in this.server ? 'auto' : 'legacy'): Promise<Link> {
     const { Client, UnsupportedProtocolVersionError } = await loadSdk();
-    const transport = await transportFor(this.server);
+    const transport = await transportFor(this.server, (token) => (this.token = token));
     if (this.closed) throw new HeddleError('MCP_CONNECTION', `The connection to ${this.label} has been closed.`);
     const client = new Client({ name: 'heddle', version: '1' }, { versionNegotiation: { mode } });
     const link = { client, transport, requests: 0 };
@@ -102,12 +108,18 @@ export class Connection {
       if (mode === 'legacy' && cause instanceof UnsupportedProtocolVersionError) return this.open('auto');
       const check =
         'url' in this.server ? '"url" and the credentials' : '"command", "args" and what it wrote to stderr';
-      throw new HeddleError(
-        'MCP_CONNECTION',
-        `Could not connect to ${this.label} (${reasonOf(cause)}). Check ${check}.`,
-        { cause },
-      );
+      const message = `Could not connect to ${this.label} (${this.reasonOf(cause)}). Check ${check}.`;
+      throw new HeddleError('MCP_CONNECTION', message);
     }
+  }
+
+  /** It may quote the credentials, so it is cleaned, and is not attached as a cause. */
+  private reasonOf(thrown: unknown): string {
+    const { message, cause } = toError(thrown);
+    const code = (cause as { code?: unknown } | undefined)?.code;
+    const credentials = 'url' in this.server ? credentialsOf(this.server.url, this.server.headers) : [];
+    const clean = redact(message, [...credentials, this.token]);
+    return `${clean.slice(0, 300)}${typeof code === 'string' ? `: ${code}` : ''}`;
   }
 
   private async drop(link: Link): Promise<void> {
@@ -121,13 +133,17 @@ export class Connection {
   }
 }
 
-async function transportFor(server: StdioServer | HttpServer): Promise<Transport> {
+async function transportFor(server: StdioServer | HttpServer, sending: (token: string) => void): Promise<Transport> {
   if ('url' in server) {
     const { StreamableHTTPClientTransport } = await loadSdk();
     const { url, headers, authProvider } = server;
-    return failingLostCalls(
-      new StreamableHTTPClientTransport(new URL(url), { requestInit: { headers }, authProvider }),
-    );
+    const noting = (to: string | URL, init?: RequestInit): Promise<Response> => {
+      const token = /^Bearer (.+)/.exec(new Headers(init?.headers).get('authorization') ?? '')?.[1];
+      if (token) sending(token);
+      return fetch(to, init);
+    };
+    const options = { requestInit: { headers }, authProvider, fetch: authProvider && noting };
+    return failingLostCalls(new StreamableHTTPClientTransport(new URL(url), options));
   }
   const { StdioClientTransport } = await import('@modelcontextprotocol/client/stdio');
   const { command, args = [], env = {}, cwd } = server;
@@ -153,10 +169,4 @@ function failingLostCalls(transport: Transport): Transport {
     return send(message, { ...options, onRequestStreamEnd });
   };
   return transport;
-}
-
-function reasonOf(thrown: unknown): string {
-  const { message, cause } = toError(thrown);
-  const code = (cause as { code?: unknown } | undefined)?.code;
-  return `${message.slice(0, 300)}${typeof code === 'string' ? `: ${code}` : ''}`;
 }
