@@ -1,47 +1,37 @@
 import type { HeddleApp } from '../../app/heddle-app';
-import { HeddleError } from '../../errors/heddle-error';
 import type { RunRecord } from '../../journal/run-record';
 import type { AgentDefinition } from '../../runtime/agent-definition';
-import type { Pending } from '../../runtime/pending';
 import { outcomeOf, pendingOf } from '../../runtime/runs/outcome';
 import { Run } from '../../runtime/runs/run';
+import { Admission, invalidValue, isRunId } from '../serving/admission';
 import type { Caller } from './authenticate';
 import { clientSessionId, storedSessionId } from './client-session';
 import { type ClientView, FULL_VIEW, publicView, shownOutcome } from './client-view';
 import { HttpError, noSuchRun, notPending } from './http-error';
-import { type HttpLimits, type HttpOptions, limitsOf, logError } from './options';
-import { RunSlots } from './run-slots';
+import type { HttpOptions } from './options';
 import type { Source } from './stream-tape';
 import { Tapes } from './tapes';
 
 /** An app's runs as clients may use them. Every route goes through here, so the rules of access are in one place. */
-export class Gateway {
-  readonly limits: HttpLimits;
+export class Gateway extends Admission {
+  private readonly served: HttpOptions['agents'];
   private readonly view: ClientView;
   private readonly tapes: Tapes;
-  private readonly slots: RunSlots;
 
   /** A `trusted` caller reaches every user's runs, names sessions as the store does, and is shown everything. */
   constructor(
     private readonly app: HeddleApp,
-    private readonly options: HttpOptions,
+    options: HttpOptions,
     readonly trusted: boolean,
   ) {
-    this.limits = limitsOf(options.limits);
+    super(options);
+    this.served = options.agents;
     this.view = trusted ? FULL_VIEW : publicView(options.show);
     this.tapes = new Tapes(this.view, this.limits, this.report);
-    this.slots = new RunSlots(this.limits);
   }
 
-  readonly report = (error: Error): void => {
-    // A logger that throws or rejects must not take the request with it.
-    Promise.resolve(error)
-      .then(this.options.onError ?? logError)
-      .catch(logError);
-  };
-
   agents(): AgentDefinition[] {
-    return this.options.agents.map((type) => this.app.runner.environment.agent(type));
+    return this.served.map((type) => this.app.runner.environment.agent(type));
   }
 
   agent(id: string): AgentDefinition {
@@ -52,14 +42,14 @@ export class Gateway {
 
   async start(caller: Caller, agent: AgentDefinition, input: unknown, session?: string): Promise<Source> {
     // Without a schema nothing would stop a client from sending messages with roles of its choice.
-    if (!agent.input && typeof input !== 'string') throw invalid('"input" must be a string.');
+    if (!agent.input && typeof input !== 'string') throw invalidValue('"input" must be a string.');
     const { user, secrets } = caller;
     const sessionId = session === undefined ? undefined : this.sessionId(caller, agent, session);
     return this.drive(caller, () => this.app.agent(agent.type).start(input as string, { sessionId, user, secrets }));
   }
 
   async find(caller: Caller, runId: string): Promise<RunRecord> {
-    const run = /^[\w-]{1,64}$/.test(runId) ? await this.app.runner.store.get(runId) : undefined;
+    const run = isRunId(runId) ? await this.app.runner.store.get(runId) : undefined;
     const served = run && this.agents().some(({ id }) => id === run.agent);
     if (!served || (run.user !== caller.user && !this.trusted)) throw noSuchRun();
     return run;
@@ -72,15 +62,11 @@ export class Gateway {
     return runs.find((run) => run.agent === agent.id && (run.user === caller.user || this.trusted));
   }
 
-  async mayAnswer(caller: Caller, pending: Pending): Promise<boolean> {
-    return !this.options.mayAnswer || Boolean(await this.options.mayAnswer(pending, caller.user));
-  }
-
   /** The source starts with what the answer leads to. */
   async answer(caller: Caller, record: RunRecord, pendingId: string, answer: unknown): Promise<Source> {
     const pending = pendingOf(record).find(({ id }) => id === pendingId);
     if (!pending) throw notPending();
-    if (!(await this.mayAnswer(caller, pending))) throw new HttpError(403, 'FORBIDDEN', 'You may not answer this.');
+    await this.assertMayAnswer(caller, pending);
     return this.revive(caller, record, (run) => run.answer(pendingId, answer, { secrets: caller.secrets }));
   }
 
@@ -119,21 +105,13 @@ export class Gateway {
   }
 
   /** Sets a run going, within the limits, and records it. */
-  private async drive(caller: Caller, go: () => Promise<Run>, after = 0, runId = ''): Promise<Source> {
+  private drive(caller: Caller, go: () => Promise<Run>, after = 0, runId = ''): Promise<Source> {
     // A second answer to a run that is under way is no second run.
-    const free = this.tapes.find(runId)?.recording ? () => {} : this.slots.take(caller.user);
-    try {
-      const run = await go();
+    const user = this.tapes.find(runId)?.recording ? undefined : caller.user;
+    return this.admit(user, go, (run, free) => {
       const tape = this.tapes.record(run);
       void tape.turn.then(free);
       return { runId: run.id, tape, after };
-    } catch (error) {
-      free();
-      throw error instanceof HeddleError && error.code === 'INVALID_VALUE' ? invalid(error.message) : error;
-    }
+    });
   }
-}
-
-function invalid(message: string): HttpError {
-  return new HttpError(400, 'INVALID_VALUE', message.slice(0, 4000));
 }

@@ -1,5 +1,4 @@
 import type { HeddleApp } from '../../app/heddle-app';
-import { HeddleError } from '../../errors/heddle-error';
 import type { RunRecord } from '../../journal/run-record';
 import type { Secrets } from '../../journal/secrets';
 import type { Pending } from '../../runtime/pending';
@@ -7,9 +6,8 @@ import { AgentRef } from '../../runtime/runs/agent-ref';
 import { type Outcome, outcomeOf } from '../../runtime/runs/outcome';
 import { Run } from '../../runtime/runs/run';
 import { publicView } from '../http/client-view';
-import { HttpError } from '../http/http-error';
-import { type HttpLimits, type HttpOptions, limitsOf, logError } from '../http/options';
-import { RunSlots } from '../http/run-slots';
+import type { HttpLimits, HttpOptions } from '../http/options';
+import { Admission, isRunId } from './admission';
 
 /** What the MCP and A2A handlers share with `httpHandler`. */
 export interface ServingOptions extends Pick<HttpOptions, 'authenticate' | 'mayAnswer' | 'onError'> {
@@ -23,23 +21,13 @@ export interface Visitor {
 }
 
 /** An app's runs as a protocol server drives them for its callers: within the limits, and each caller's own. */
-export class Desk {
-  readonly limits: HttpLimits;
-  private readonly slots: RunSlots;
-
+export class Desk extends Admission {
   constructor(
     readonly app: HeddleApp,
-    private readonly options: Omit<ServingOptions, 'authenticate'>,
+    options: Omit<ServingOptions, 'authenticate'>,
   ) {
-    this.limits = limitsOf(options.limits);
-    this.slots = new RunSlots(this.limits);
+    super(options);
   }
-
-  readonly report = (error: Error): void => {
-    Promise.resolve(error)
-      .then(this.options.onError ?? logError)
-      .catch(logError);
-  };
 
   start({ user, secrets }: Visitor, agentId: string, input: unknown, sessionId: string): Promise<Run> {
     const agent = new AgentRef<unknown, unknown>(this.app.runner, agentId, false);
@@ -53,7 +41,7 @@ export class Desk {
     runId: unknown,
     sessionPrefix: string,
   ): Promise<RunRecord | undefined> {
-    if (typeof runId !== 'string' || !/^[\w-]{1,64}$/.test(runId)) return undefined;
+    if (!isRunId(runId)) return undefined;
     const run = await this.app.runner.store.get(runId);
     return run?.agent === agentId && run.user === user && run.sessionId.startsWith(sessionPrefix) ? run : undefined;
   }
@@ -62,12 +50,8 @@ export class Desk {
     return new Run(this.app.runner, record);
   }
 
-  async mayAnswer({ user = '' }: Visitor, pending: Pending): Promise<boolean> {
-    return !this.options.mayAnswer || Boolean(await this.options.mayAnswer(pending, user));
-  }
-
   async answer(visitor: Visitor, run: Run, pending: Pending, answer: unknown): Promise<Run> {
-    if (!(await this.mayAnswer(visitor, pending))) throw new HttpError(403, 'FORBIDDEN', 'You may not answer this.');
+    await this.assertMayAnswer(visitor, pending);
     return this.drive(visitor.user, () => run.answer(pending.id, answer, { secrets: visitor.secrets }).then(() => run));
   }
 
@@ -81,21 +65,15 @@ export class Desk {
     return publicView().error(error).message;
   }
 
-  private async drive(user = '', go: () => Promise<Run>): Promise<Run> {
-    const free = this.slots.take(user);
-    try {
-      const run = await go();
+  private drive(user = '', go: () => Promise<Run>): Promise<Run> {
+    return this.admit(user, go, (run, free) => {
       const ended = (outcome: Outcome): void => {
         free();
         if (outcome.status === 'failed' && !isForCaller(outcome.error)) this.report(outcome.error);
       };
       run.outcome().then(ended, free);
       return run;
-    } catch (error) {
-      free();
-      const invalid = error instanceof HeddleError && error.code === 'INVALID_VALUE';
-      throw invalid ? new HttpError(400, 'INVALID_VALUE', error.message.slice(0, 4000)) : error;
-    }
+    });
   }
 }
 
