@@ -94,6 +94,10 @@ export function textOf({ role, parts }: Pick<Message, 'role' | 'parts'>): string
   return texts.join(role === 'tool' ? '\n' : '');
 }
 
-export function toolCallsOf({ parts }: Pick<Message, 'parts'>): ToolCallPart[] {
-  return parts.filter((part) => part.type === 'toolCall');
+export function toolCallsOf({ parts }: Pick<Message, 'parts'>): readonly ToolCallPart[] {
+  return parts.every(isToolCall) ? parts : parts.filter(isToolCall);
+}
+
+function isToolCall(part: Part): part is ToolCallPart {
+  return part.type === 'toolCall';
 }

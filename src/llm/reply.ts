@@ -1,4 +1,4 @@
-import { type Message, type Part, textOf, type ToolCall } from './message';
+import { type Message, type Part, textOf, type ToolCall, toolCallsOf } from './message';
 import type { FinishReason } from './model';
 import type { Usage } from './usage';
 
@@ -18,12 +18,9 @@ export interface Reply {
 export type Choice = Pick<Reply, 'text' | 'toolCalls' | 'parts'>;
 
 export function toChoice(parts: Message['parts']): Choice {
-  const toolCalls: ToolCall[] = [];
-  for (const part of parts) {
-    if (part.type !== 'toolCall') continue;
-    const { id, name, args, invalid } = part;
-    toolCalls.push(invalid ? { id, name, args, invalid } : { id, name, args });
-  }
+  const toolCalls = toolCallsOf({ parts }).map(({ id, name, args, invalid }) =>
+    invalid ? { id, name, args, invalid } : { id, name, args },
+  );
   return { text: textOf({ role: 'assistant', parts }), toolCalls, parts };
 }
 

@@ -17,14 +17,12 @@ export interface UserCode {
  * noted durably before it starts, and if the journal shows that it started before, this throws `InterruptedError`.
  */
 export function callUser<T>(step: Scope, code: UserCode, body: (ctx: RunContext) => T | Promise<T>): T | Promise<T> {
-  const { execution, replay } = step;
+  const { execution } = step;
   if (step.stopped) throw step.stopped;
   if (execution.halted) return never();
   if (!code.idempotent) {
     if (step.past?.begun) {
-      if (replay) step.skip([...replay.unclaimed], [...replay.unclaimedChanges]);
-      step.release();
-      step.replay = undefined;
+      step.dropReplay({ keepEffects: true });
       throw new InterruptedError(code.where);
     }
     execution.noteResume();

@@ -19,16 +19,20 @@ import type { Scope } from './scope';
 const FREE: Turn = { held: false };
 
 /** Runs calls and gives their results in call order. What goes wrong in a call becomes its result. */
-export async function executeTools(
+export function executeTools(
   scope: Scope,
   calls: readonly ToolCall[],
   parallel = scope.frame.agent.parallelTools,
 ): Promise<ToolResult[]> {
   if (!Array.isArray(calls))
     throw misuse('executeTools takes the calls of a reply: pass reply.toolCalls, or use the edge onToolCalls().');
-  if (calls.length === 1) return [await executeTool(scope, calls[0], FREE)];
-  if (parallel) return Promise.all(calls.map((call) => executeTool(scope, call, FREE)));
+  if (calls.length === 1) return executeTool(scope, calls[0], FREE).then(alone);
+  return parallel ? Promise.all(calls.map((call) => executeTool(scope, call, FREE))) : executeInOrder(scope, calls);
+}
 
+const alone = (result: ToolResult): ToolResult[] => [result];
+
+async function executeInOrder(scope: Scope, calls: readonly ToolCall[]): Promise<ToolResult[]> {
   const results: ToolResult[] = [];
   for (const [index, call] of calls.entries()) {
     const result = new Promise<ToolResult>((resolve, reject) => {
@@ -44,71 +48,61 @@ export async function executeTools(
 }
 
 function executeTool(scope: Scope, call: ToolCall, turn: Turn): Promise<ToolResult> {
-  const tool = scope.frame.tools.get(call.name);
   const fields: EventFields['toolCallStarting'] = { toolCallId: call.id, toolName: call.name, toolArgs: call.args };
   let announce: ((step: Scope, result: ToolResult) => void) | undefined;
-
-  const attempt = async (step: Scope): Promise<Rendered> => {
-    let checked = checkCall(step.frame.tools, call);
-    if ('then' in checked) checked = await checked;
-    let approved = call;
-    if (checked.refusal === undefined && (checked.tool.approval || step.replay)) {
-      const verdict = await approve(step, checked.tool, call, checked.args, turn);
-      if (turn.held) return step.execution.park(step, true);
-      if (!verdict.approved) {
-        announce = () => step.emit('toolCallDenied', { ...fields, reason: verdict.reason });
-        return {
-          text: `A person denied this call, so it was not run.${verdict.reason ? ` Reason: ${verdict.reason}` : ''}`,
-          isError: true,
-        };
-      }
-      // What runs is what the person saw, whatever the code asks for by now.
-      if (verdict.args) checked = await checkCall(step.frame.tools, (approved = { ...call, args: verdict.args }));
-    }
-    if (turn.held) return step.execution.park(step, true);
-    if (checked.refusal !== undefined) {
-      announce = (_, { text }) => step.emit('toolValidationFailed', { ...fields, message: text });
-      return { text: checked.refusal, isError: true };
-    }
-    const value = await invoke(step, checked.tool, approved, checked.args, fields);
-    announce = (_, { text }) => step.emit('toolCallCompleted', { ...fields, result: text });
-    return renderResult(value);
-  };
-
   const spec = {
     kind: 'tool',
     name: call.name,
     hint: scope.userCode ? hintOf(JSON.stringify(call.args) ?? '') : '',
-    stoppable: tool?.timeoutMs !== undefined,
+    stoppable: scope.frame.tools.get(call.name)?.timeoutMs !== undefined,
     format: RESULT,
     committed: (result: ToolResult, step: Scope) => announce?.(step, result),
   };
+
   return runStep(scope, spec, async (step) => {
-    let rendered: Rendered;
     try {
-      rendered = await attempt(step);
+      let checked = checkCall(step.frame.tools, call);
+      if ('then' in checked) checked = await checked;
+      let approved = call;
+      if (checked.refusal === undefined && (checked.tool.approval || step.replay)) {
+        const verdict = await approve(step, checked.tool, call, checked.args, turn);
+        if (turn.held) return step.execution.park(step, true);
+        if (!verdict.approved) {
+          announce = () => step.emit('toolCallDenied', { ...fields, reason: verdict.reason });
+          return conclude(step, call, denial(verdict.reason));
+        }
+        // What runs is what the person saw, whatever the code asks for by now.
+        if (verdict.args) checked = await checkCall(step.frame.tools, (approved = { ...call, args: verdict.args }));
+      }
+      if (turn.held) return step.execution.park(step, true);
+      if (checked.refusal !== undefined) {
+        announce = (_, { text }) => step.emit('toolValidationFailed', { ...fields, message: text });
+        return conclude(step, call, { text: checked.refusal, isError: true });
+      }
+      const value = await invoke(step, checked.tool, approved, checked.args, fields);
+      announce = (_, { text }) => step.emit('toolCallCompleted', { ...fields, result: text });
+      return conclude(step, call, renderResult(value));
     } catch (thrown) {
       const error = toError(thrown);
       announce = () => step.emit('toolCallFailed', { ...fields, error });
-      if (isFatal(error) || step.dropped) {
-        step.emit('toolCallFailed', { ...fields, error });
-        throw error;
-      }
-      rendered = { text: explain(call, error), isError: true };
+      if (!isFatal(error) && !step.dropped) return conclude(step, call, { text: explain(call, error), isError: true });
+      step.emit('toolCallFailed', { ...fields, error });
+      throw error;
     }
-    // The result is final, whatever the journal expected of the body.
-    step.release();
-    step.replay = undefined;
-    const text = limitLength(step.execution.mask?.hide(rendered.text) ?? rendered.text, tool?.maxResultLength);
-    const result: ToolResult = {
-      type: 'toolResult',
-      id: call.id,
-      name: call.name,
-      text,
-      isError: rendered.isError ?? false,
-    };
-    return rendered.media ? { ...result, media: rendered.media } : result;
   });
+}
+
+/** The result is final, whatever the journal expected of the body. */
+function conclude(step: Scope, { id, name }: ToolCall, { text, media, isError = false }: Rendered): ToolResult {
+  step.release();
+  step.dropReplay();
+  const shown = limitLength(step.execution.mask?.hide(text) ?? text, step.frame.tools.get(name)?.maxResultLength);
+  const result: ToolResult = { type: 'toolResult', id, name, text: shown, isError };
+  return media ? { ...result, media } : result;
+}
+
+function denial(reason: string | undefined): Rendered {
+  return { text: `A person denied this call, so it was not run.${reason ? ` Reason: ${reason}` : ''}`, isError: true };
 }
 
 function invoke(

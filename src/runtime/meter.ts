@@ -32,7 +32,7 @@ export function pausesIn(entries: readonly Entry[], claimedAt: number): Pause[] 
 
 /** Adds up what happens below one agent's step, when somebody asks. */
 export class Meter {
-  private readonly usageByModel = new Map<string, Usage>();
+  private usageByModel?: Map<string, Usage>;
   private readonly startedAt: number;
   private counted: number;
 
@@ -46,7 +46,8 @@ export class Meter {
   }
 
   read(): Spent {
-    const { usageByModel, step } = this;
+    const { step } = this;
+    const usageByModel = (this.usageByModel ??= new Map<string, Usage>());
     const { charges, clock } = step.execution;
     for (; this.counted < charges.length; this.counted++) {
       const { key, model, usage } = charges[this.counted];

@@ -103,8 +103,7 @@ async function exchangeWith(
   const { execution, frame } = step;
   const deltas = options.history ? undefined : DeltaStream.open(step, idsOf(model), options.answer);
   // The steps that features took in an earlier attempt were about a reply that is lost.
-  step.replay?.abandon();
-  step.replay = undefined;
+  step.dropReplay();
   const request = buildRequest(model, step, input, options, deltas);
   // Behind a prototype, so that logging the event does not write out the whole conversation.
   if (step.wants('llmCallStarting'))

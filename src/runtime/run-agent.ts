@@ -34,14 +34,9 @@ export function runAgent(parent: Scope, frame: Frame, input: unknown): Promise<u
       else step.emit('agentStarting', { input });
       if (typeof prompt === 'function') step.frame = { ...frame, prompt: await prompt(step.ctx) };
       let completed: { output: unknown } | undefined;
-      const result = await through(agent.wrapAgent, input, step.ctx, async (given) => {
-        if (!step.past) step.emit('strategyStarting', { strategy: strategy.name });
-        let output = await strategy.run(given, step);
-        if (agent.output && !strategy.shapesOutput)
-          output = await conform(agent.output, output, `The output of ${agent.id}`);
-        completed = { output };
-        return output;
-      });
+      const result = await through(agent.wrapAgent, input, step.ctx, (given) =>
+        runStrategy(step, given).then((output) => (completed = { output }).output),
+      );
       // Only now, since a feature may refuse to let the output be seen.
       if (completed) step.emit('strategyCompleted', { strategy: strategy.name, ...completed });
       return result;
@@ -50,6 +45,14 @@ export function runAgent(parent: Scope, frame: Frame, input: unknown): Promise<u
       throw error;
     }
   });
+}
+
+function runStrategy(step: Scope, input: unknown): Promise<unknown> {
+  const { id, strategy, output: schema } = step.frame.agent;
+  if (!step.past) step.emit('strategyStarting', { strategy: strategy.name });
+  const running = Promise.resolve(strategy.run(input, step));
+  if (!schema || strategy.shapesOutput) return running;
+  return running.then((output) => conform(schema, output, `The output of ${id}`));
 }
 
 /** Runs another agent inside this run, so that its approvals, usage and cancellation are the run's. */

@@ -120,7 +120,7 @@ export class RunContext {
 
   /** Runs calls to the tools on offer, in order unless `parallel`. A call that goes wrong gives an error result. */
   executeTools(calls: readonly ToolCall[], options?: { readonly parallel?: boolean }): Promise<ToolResult[]> {
-    return handled(executeTools(this.here, calls, options?.parallel));
+    return started(() => executeTools(this.here, calls, options?.parallel));
   }
 
   /** Gives the model these results and asks it to go on. */

@@ -96,7 +96,7 @@ export async function runStep<T>(parent: Scope, spec: StepSpec<T>, body: (step: 
     failure = toError(error);
   }
   if (failure) step.record('fail', '', execution.codec.encode(failure, 'error'));
-  if (step.children.size > 0) step.stop(failure ?? ended());
+  if (step.hasChildren) step.stop(failure ?? ended());
   else step.stopped ??= ended();
   step.release();
 

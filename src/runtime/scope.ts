@@ -13,12 +13,8 @@ import { RunContext } from './run-context';
 /** Steps below these kinds do not count towards the `maxIterations` of the agent above. */
 export const UNCOUNTED: ReadonlySet<string> = new Set(['agent', 'model', 'compress', 'feature']);
 
-const NO_CHILDREN: ReadonlySet<Scope> = new Set();
-
 /** One step while it is under way: a node in the tree of a run. `runStep` opens one, and `ctx` is its public face. */
 export class Scope {
-  /** Most steps never have any, and a set of their own would be their largest part. */
-  children: ReadonlySet<Scope> = NO_CHILDREN;
   nextChild = 0;
   /** Two children have been under way at once. */
   concurrent = false;
@@ -48,7 +44,10 @@ export class Scope {
   /** Set on an agent's step. */
   meter?: Meter;
   cancelTimer?: () => void;
-  private own?: Set<Scope>;
+  // The children under way are a linked list, since a set would be a step's largest part and is rebuilt as they end.
+  private youngest: Scope | undefined = undefined;
+  private older: Scope | undefined = undefined;
+  private younger: Scope | undefined = undefined;
   private side?: History;
   private controller?: AbortController;
   private context?: RunContext;
@@ -63,6 +62,17 @@ export class Scope {
     this.uncounted = parent?.uncounted ?? false;
     this.tool = parent?.frame.history === frame.history ? parent.tool : undefined;
     this.stoppable = parent?.stoppable ?? this;
+  }
+
+  get hasChildren(): boolean {
+    return this.youngest !== undefined;
+  }
+
+  /** The steps under way in this one, oldest first. */
+  get children(): Scope[] {
+    const children: Scope[] = [];
+    for (let child = this.youngest; child; child = child.older) children.push(child);
+    return children.reverse();
   }
 
   get ctx(): RunContext {
@@ -85,8 +95,8 @@ export class Scope {
 
   /** Everything under way in it waits for a person, or for the run to be suspended. */
   get idle(): boolean {
-    if (this.children.size === 0) return this.parked !== undefined;
-    for (const child of this.children) if (!child.idle) return false;
+    if (!this.hasChildren) return this.parked !== undefined;
+    for (let child = this.youngest; child; child = child.older) if (!child.idle) return false;
     return true;
   }
 
@@ -109,12 +119,19 @@ export class Scope {
   }
 
   addChild(step: Scope): void {
-    this.concurrent ||= this.children.size > 0;
-    this.children = (this.own ??= new Set()).add(step);
+    this.concurrent ||= this.hasChildren;
+    if (this.youngest) this.youngest.younger = step;
+    step.older = this.youngest;
+    this.youngest = step;
   }
 
   removeChild(step: Scope): void {
-    this.own?.delete(step);
+    if (step.dropped) return;
+    const { older, younger } = step;
+    if (older) older.younger = younger;
+    if (younger) younger.older = older;
+    else this.youngest = older;
+    step.older = step.younger = undefined;
   }
 
   wants(type: EventType): boolean {
@@ -147,13 +164,20 @@ export class Scope {
   stop(reason: Error): void {
     this.stopped ??= reason;
     this.release();
-    const children = [...this.children];
-    this.own?.clear();
-    for (const child of children) {
-      child.dropped = true;
-      child.stop(reason);
-    }
+    const { children } = this;
+    this.youngest = undefined;
+    for (const child of children) child.dropped = true;
+    for (const child of children) child.stop(reason);
     this.controller?.abort(reason);
+  }
+
+  /** The body will not go over its old ground. With `keepEffects`, the changes that it made there are applied. */
+  dropReplay({ keepEffects = false } = {}): void {
+    const { replay } = this;
+    if (!replay) return;
+    if (keepEffects) this.skip([...replay.unclaimed], [...replay.unclaimedChanges]);
+    replay.abandon();
+    this.replay = undefined;
   }
 
   /** Clears the timers that would outlive this step. */

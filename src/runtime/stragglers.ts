@@ -9,15 +9,15 @@ const GRACE_MS = 2000;
  * after a sibling has failed, and `retry()` would repeat that effect if the result were not recorded.
  */
 export class Stragglers {
-  private readonly steps = new Set<Scope>();
+  private steps?: Set<Scope>;
   private changed?: () => void;
 
   add(step: Scope): void {
-    this.steps.add(step);
+    (this.steps ??= new Set()).add(step);
   }
 
   end(step: Scope, returned: { readonly value: unknown } | undefined): void {
-    this.steps.delete(step);
+    this.steps?.delete(step);
     if (returned && step.dropped && step.oblivious) recordLate(step, returned.value);
     this.changed?.();
   }
@@ -25,7 +25,7 @@ export class Stragglers {
   /** Nothing if there are none to wait for. */
   ended(): Promise<void> | undefined {
     const over = (): boolean => {
-      for (const step of this.steps) if (step.oblivious) return false;
+      for (const step of this.steps ?? []) if (step.oblivious) return false;
       return true;
     };
     if (over()) return undefined;

@@ -21,20 +21,16 @@ export const basicStrategy: AgentStrategy = {
   async run(input, scope) {
     const { output } = scope.frame.agent;
     if (output) return requestStructured(scope, toRequestInput(input), output, { useTools: true });
-    return finalText(await toolLoop(scope, toRequestInput(input)));
+    let reply = await requestModel(scope, toRequestInput(input));
+    while (reply.toolCalls.length > 0) {
+      const results = await executeTools(scope, reply.toolCalls);
+      if (results.some(({ name, isError }) => !isError && scope.frame.tools.get(name)?.endsLoop)) break;
+      // The results reach the model through the history.
+      reply = await requestModel(scope, []);
+    }
+    return finalText(reply);
   },
 };
-
-/** Returns the first reply that calls no tool. The results reach the model through the history. */
-export async function toolLoop(scope: Scope, input: RequestInput): Promise<Reply> {
-  let reply = await requestModel(scope, input);
-  while (reply.toolCalls.length > 0) {
-    const results = await executeTools(scope, reply.toolCalls);
-    if (results.some(({ name, isError }) => !isError && scope.frame.tools.get(name)?.endsLoop)) break;
-    reply = await requestModel(scope, []);
-  }
-  return reply;
-}
 
 /** Text and messages as they are, and any other input as JSON. */
 export function toRequestInput(input: unknown): RequestInput {

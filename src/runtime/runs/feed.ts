@@ -8,6 +8,11 @@ import type { Outcome } from './outcome';
 /** A run's outcome, or the error that keeps this process from learning it. */
 export type Result = Outcome | { readonly status: 'unknown'; readonly error: Error };
 
+function known(result: Result): Outcome {
+  if (result.status === 'unknown') throw result.error;
+  return result;
+}
+
 /** What this process holds of a run until it next comes to rest, wherever it executes. A run at rest has no feed. */
 export class Feed {
   readonly rest: Promise<Result>;
@@ -40,10 +45,8 @@ export class Feed {
     return this.log;
   }
 
-  async outcome(): Promise<Outcome> {
-    const result = await this.rest;
-    if (result.status === 'unknown') throw result.error;
-    return result;
+  outcome(): Promise<Outcome> {
+    return this.rest.then(known);
   }
 
   settle(result: Result, closing: () => readonly RunEvent[] = () => []): void {

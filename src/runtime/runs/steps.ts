@@ -84,7 +84,7 @@ export function readSteps(run: RunRecord, entries: readonly Entry[], codec: Code
     if (end?.type === 'reply') {
       const calls = toolCallsOf(step.value as Pick<Message, 'parts'>);
       for (const call of calls) callsById.set(call.id, call);
-      if (calls.length > 0) offer.calls = calls;
+      if (calls.length > 0) offer.calls = [...calls];
     }
 
     const inner = OWN_CONVERSATION.has(kind) ? { calls: [...(kind === 'branch' ? offer.calls : [])] } : offer;

@@ -59,7 +59,7 @@ export class Worker {
     }
   };
 
-  private async execute(claim: Claim, claimedAt: number): Promise<void> {
+  private execute(claim: Claim, claimedAt: number): Promise<void> {
     const feed = this.feeds.open(claim.run.id);
     const execution = (feed.execution = new Execution(this.environment, claim, claimedAt));
     execution.draining = this.draining;
@@ -67,16 +67,18 @@ export class Worker {
     this.feeds.connect(feed, execution, claim.run);
     // A cancellation may have come between the claim and the watch.
     if (feed.watching) void this.feeds.refresh(feed);
-    const start = () => this.start(claim, execution, feed);
-    (this.tracksCallers ? callingRun.run(claim.run.id, start) : start()).then(
-      (output) => execution.halt({ status: 'finished', output }),
-      async (error) => {
-        await execution.stragglers.ended();
-        execution.halt({ status: 'failed', error: hideInFailure(toError(error), execution.mask) });
-      },
-    );
+    const finished = (output: unknown): void => execution.halt({ status: 'finished', output });
+    const failed = async (error: unknown): Promise<void> => {
+      await execution.stragglers.ended();
+      execution.halt({ status: 'failed', error: hideInFailure(toError(error), execution.mask) });
+    };
+    const start = () => this.load(claim, execution, feed).then((go) => void go().then(finished, failed), failed);
+    void (this.tracksCallers ? callingRun.run(claim.run.id, start) : start());
+    return execution.ending.then((ending) => this.conclude(claim, execution, feed, ending));
+  }
 
-    const ending = await execution.ending;
+  /** Stores how a stretch of work ended, and tells those who wait for it. */
+  private async conclude(claim: Claim, execution: Execution, feed: Feed, ending: Ending): Promise<void> {
     let run: RunRecord | undefined;
     try {
       if (ending.status === 'lost') throw ending.error;
@@ -101,7 +103,8 @@ export class Worker {
     else if (!run) void this.feeds.refresh(feed);
   }
 
-  private async start(claim: Claim, execution: Execution, feed: Feed): Promise<unknown> {
+  /** Gives the function that sets the run going. */
+  private async load(claim: Claim, execution: Execution, feed: Feed): Promise<() => Promise<unknown>> {
     const { run } = claim;
     const lose = (error: unknown): never => {
       // A store that cannot be read now may be readable later, and the run must not fail for that.
@@ -117,8 +120,7 @@ export class Worker {
     const resolved = resolver && (await resolver.resolve({ runId: run.id, agent: run.agent, user: run.user }));
     if (resolved || feed.secrets) execution.useSecrets({ ...resolved, ...feed.secrets });
     requireSecrets(run, journal, execution.secrets);
-    const go = await loadRun(execution, { conversation: (id) => this.store.conversation(id).catch(lose) }, journal);
-    return go();
+    return await loadRun(execution, { conversation: (id) => this.store.conversation(id).catch(lose) }, journal);
   }
 
   /** Fails a run that keeps taking its process down without getting any further. */
