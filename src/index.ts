@@ -64,7 +64,7 @@ export type { Outcome } from './runtime/runs/outcome';
 export type { Rollback } from './runtime/runs/rollback';
 export type { RolledBackCall } from './runtime/runs/rollback-plan';
 export { Run } from './runtime/runs/run';
-export type { RunOptions } from './runtime/runs/runner';
+export type { RunOptions } from './runtime/runs/run-options';
 export { SecretsResolver } from './runtime/runs/secrets-resolver';
 export type { Step } from './runtime/runs/steps';
 export { NotPendingError } from './runtime/runs/transitions';

@@ -9,7 +9,7 @@ import type { Feature } from '../runtime/feature';
 import type { Pending } from '../runtime/pending';
 import type { Outcome } from '../runtime/runs/outcome';
 import type { Run } from '../runtime/runs/run';
-import type { RunOptions } from '../runtime/runs/runner';
+import type { RunOptions } from '../runtime/runs/run-options';
 import type { Class } from '../schema/schema';
 import { CrashingStore } from './crash-store';
 

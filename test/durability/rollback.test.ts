@@ -41,9 +41,9 @@ const booking = (...cities) => cities.map((city) => calling('book', { city }));
 const cities = () => undone.map(({ trip }) => trip.city);
 const statuses = ({ calls }) => calls.map(({ toolName, status }) => `${toolName} ${status}`);
 
-async function finished(replies, options = {}, metadata: object = app) {
+async function finished(replies, { secrets, sessionId, user, ...options } = {}, metadata: object = app) {
   const started = await boot(metadata, { model: mockModel([...replies, 'Done']), ...options });
-  const run = await started.agent(Planner).start('Go', options);
+  const run = await started.agent(Planner).start('Go', { secrets, sessionId, user });
   await run.outcome();
   return run;
 }

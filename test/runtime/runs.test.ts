@@ -112,3 +112,26 @@ test('runs pause, resume and close under fake timers', async () => {
     jest.useRealTimers();
   }
 });
+
+test.each([
+  ['s1', 'object of options'],
+  [{ userId: 'ann' }, 'no option "userId"'],
+  [{ sessionId: 7 }, '"sessionId" must be a string'],
+  [{ user: '' }, '"user" must be a string'],
+])('a run is refused the options %j before it starts', async (options, message) => {
+  const app = await boot({ agents: [Plain] }, { model: mockModel() });
+  await expect(app.agent(Plain).run('Hi', options)).rejects.toThrow(message);
+  expect(await app.listRuns()).toEqual([]);
+});
+
+test('an approval that is answered with a bare true says what to send, and still waits', async () => {
+  @Agent()
+  class Clerk {
+    @Tool({ approval: true }) pay() {}
+  }
+  const app = await boot({ agents: [Clerk] }, { model: mockModel([calling('pay')]) });
+  const run = await app.agent(Clerk).start('Pay');
+  const { pending } = await run.outcome();
+  await expect(run.answer(pending[0].id, true)).rejects.toThrow('Answer { approved: true }');
+  expect(await run.status()).toBe('waiting');
+});

@@ -1,7 +1,7 @@
 import type { InputOf } from '../../runtime/agent-of';
 import { misuse } from '../../runtime/errors';
 import { conform } from '../../runtime/run-agent';
-import type { RunOptions } from '../../runtime/runs/runner';
+import type { RunOptions } from '../../runtime/runs/run-options';
 import type { Class } from '../../schema/schema';
 import { choosePlan, goalsFor, type GoalPlan } from '../../strategies/planner/goap/choose-plan';
 import { GoapStrategy } from '../../strategies/planner/goap/goap-strategy';

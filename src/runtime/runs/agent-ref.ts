@@ -5,7 +5,8 @@ import { conform } from '../run-agent';
 import type { Feed } from './feed';
 import { outputOf } from './outcome';
 import { Run } from './run';
-import { closedError, type Runner, type RunOptions } from './runner';
+import { checkRunOptions, type RunOptions } from './run-options';
+import { closedError, type Runner } from './runner';
 
 /** What `app.agent()` returns and `@InjectAgent` injects: the way to run an agent. */
 export class AgentRef<Input = string, Output = string> {
@@ -70,6 +71,7 @@ export class AgentRef<Input = string, Output = string> {
   }
 
   async #submit(input: unknown, options: RunOptions, watched: boolean): Promise<Feed> {
+    checkRunOptions(options);
     if (this.#runner.host) await this.#runner.host.ready();
     // While the app drains, a run under way may still need the agents injected into its tools.
     if (this.#runner.state === 'closing' && !this.#injected) throw closedError();

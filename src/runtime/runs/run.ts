@@ -12,7 +12,8 @@ import { forkJournal } from './fork';
 import { requireSecrets } from './missing-secrets';
 import { type Outcome, pendingOf, readable, type ReadableOutcome } from './outcome';
 import type { Rollback } from './rollback';
-import type { Runner, RunOptions } from './runner';
+import type { RunOptions } from './run-options';
+import type { Runner } from './runner';
 import { readSteps, type Step } from './steps';
 import { answered, openQuestion, retried } from './transitions';
 
@@ -101,12 +102,13 @@ export class Run<Output = unknown> {
   async answer(pendingId: string, answer: unknown, options: { readonly secrets?: Secrets } = {}): Promise<void> {
     const { clock } = this.#runner.environment;
     const secrets = (this.#secrets = options.secrets ?? this.#secrets);
-    const { schema } = openQuestion(await this.#read(), pendingId, clock.now());
+    const { kind, schema } = openQuestion(await this.#read(), pendingId, clock.now());
     const parsed = await valueFromJsonSchema(schema).parse(JSON.parse(JSON.stringify(answer, toJson) ?? 'null'));
     if (parsed.issues) {
+      const fix = kind === 'approval' ? '\nAnswer { approved: true }, or { approved: false, reason }.' : '';
       throw new HeddleError(
         'INVALID_VALUE',
-        `The answer to ${pendingId} is invalid, and run ${this.id} is still waiting:\n${describeIssues(parsed.issues)}`,
+        `The answer to ${pendingId} is invalid, and run ${this.id} is still waiting:\n${describeIssues(parsed.issues)}${fix}`,
       );
     }
     const json = new SecretMask(secrets ?? {}).hideJson(JSON.stringify(parsed.value));

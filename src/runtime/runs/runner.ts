@@ -14,27 +14,14 @@ import type { Feed } from './feed';
 import { Feeds } from './feeds';
 import { closingEvents } from './outcome';
 import { type Rollback, RollbackJob } from './rollback';
+import type { RunOptions } from './run-options';
 import type { SecretsResolver } from './secrets-resolver';
 import { cancelled } from './transitions';
 import { callingRun, Worker } from './worker';
 
-export interface RunOptions {
-  /** Runs with one `sessionId` share a conversation and go one at a time, in order. */
-  readonly sessionId?: string;
-  /** Stored with the run. A session belongs to the user who opened it. */
-  readonly user?: string;
-  /** Never stored. */
-  readonly secrets?: Secrets;
-  /** Cancels the run. */
-  readonly signal?: AbortSignal;
-  /** For a GOAP agent: the name of the goal to pursue. */
-  readonly goal?: string;
-}
-
 /** On a durable store, how long runs get to finish before they are set down at their next safe point. */
 const GRACE_MS = 5000;
 const MEMORY_CLOSE_MS = 30_000;
-const MAX_ID_LENGTH = 512;
 
 /** An app's door to its runs: it submits them, changes them and shuts down without harming them. */
 export class Runner {
@@ -71,8 +58,6 @@ export class Runner {
   ): Promise<Feed> {
     const { sessionId, user, secrets, signal, goal } = options;
     this.assertOpen();
-    checkId('sessionId', sessionId);
-    checkId('user', user);
     // Node builds a UUID from twenty pieces, and the store would keep them all. This joins them.
     const id = randomUUID().toLowerCase();
     if (signal?.aborted) throw new RunCancelledError(id, signal.reason);
@@ -229,12 +214,4 @@ export function closedError(runId?: string): HeddleError {
     ? `The app closed before run ${runId} came to rest. On a durable store the run goes on in the next process: get it with app.findRun().`
     : 'The app has been closed, and takes no more work.';
   return new HeddleError('CLOSED', message, { fatal: true });
-}
-
-function checkId(option: string, value: unknown): void {
-  if (value === undefined || (typeof value === 'string' && value.length > 0 && value.length <= MAX_ID_LENGTH)) return;
-  throw new HeddleError(
-    'INVALID_VALUE',
-    `"${option}" must be a string of 1 to ${MAX_ID_LENGTH} characters. Leave it out if there is none.`,
-  );
 }
