@@ -20,6 +20,8 @@ import { methodTool } from './method-tools';
 export class ToolCatalog {
   /** Every tool that some registry offers. */
   readonly offered = new Set<RuntimeTool>();
+  /** By agent, the tools that its subgraphs and tasks list. */
+  readonly nested = new Map<Class, RuntimeTool[]>();
   private readonly methods = new Map<ProviderInfo, RuntimeTool[]>();
   private readonly listed = new Map<ProviderInfo, Promise<readonly RuntimeTool[]>>();
 

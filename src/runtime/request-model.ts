@@ -33,6 +33,8 @@ export interface InnerOptions extends RequestOptions {
   readonly tools?: readonly ToolSpec[];
   readonly output?: ModelRequest['output'];
   readonly answer?: AnswerPlace;
+  /** Throws to fail the request. A reply that failed its caller later would be kept, and `retry()` would get it again. */
+  readonly accept?: (reply: Reply, request: ModelCall) => void | Promise<void>;
 }
 
 const NO_TOOLS: readonly ToolSpec[] = [];
@@ -114,11 +116,8 @@ async function exchangeWith(
     const response = await through(frame.agent.wrapModel, request, step.ctx, bill.send);
     if (!Array.isArray(response?.parts))
       throw new ModelError('badResponse', `${model.provider}/${model.id} returned no parts.`);
-    for (const work of request.whenAccepted) await work();
     const parts = withDistinctIds(response.parts, step.key);
-    deltas?.complete(parts);
-    bill.settle(step, response);
-    return {
+    const exchange: Exchange = {
       input: options.history || input.length === 0 ? undefined : input,
       message: { role: 'assistant', parts, at: execution.clock.now() },
       finishReason: response.finishReason ?? (toolCallsOf(response).length > 0 ? 'toolCalls' : 'stop'),
@@ -126,6 +125,12 @@ async function exchangeWith(
       model: response.model ?? bill.model,
       alternatives: response.alternatives,
     };
+    const accepting = options.accept?.(toReply(exchange), request);
+    if (accepting) await accepting;
+    for (const work of request.whenAccepted) await work();
+    deltas?.complete(parts);
+    bill.settle(step, response);
+    return exchange;
   } catch (thrown) {
     const error = toError(thrown);
     bill.settle(step);
@@ -160,6 +165,7 @@ function buildRequest(
     tools = mode ? NO_TOOLS : frame.tools.specs,
     toolChoice,
     answer,
+    accept: _accept,
     ...params
   } = options;
   const { mask } = step.execution;

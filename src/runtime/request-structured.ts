@@ -1,7 +1,8 @@
 import { HeddleError } from '../errors/heddle-error';
 import { type Message, type ToolCall, toolMessage, type ToolResult, userMessage } from '../llm/message';
 import type { Model, ToolSpec } from '../llm/model';
-import { describeIssues, type Issue, type Schema } from '../schema/schema';
+import type { Reply } from '../llm/reply';
+import { describeIssues, type Issue, type Parsed, type Schema } from '../schema/schema';
 import { MaxIterationsError, misuse } from './errors';
 import { executeTools } from './execute-tools';
 import type { InnerOptions, RequestInput, RequestOptions } from './request-model';
@@ -67,10 +68,20 @@ export async function requestStructured<T>(
     const model = repairing ? repairModel : request.model;
     const { how, instruction } = repairing ? modeFor(modelFor(scope, { model }), wire, offered) : first;
     if (instruction && instruction !== instructed) next = [...next, userMessage((instructed = instruction))];
-    const reply = await requestModel(scope, [...carried, ...next], { ...request, ...how, model });
+    const answerIn = (reply: Reply) => reply.toolCalls.find((call) => call.name === how.answer.tool);
+    let parsed: Parsed<T> | undefined;
+    const accept = async (reply: Reply): Promise<void> => {
+      const answer = answerIn(reply);
+      if (!answer && offered.length > 0 && reply.toolCalls.length > 0) return;
+      parsed = await parseAnswer(schema, wire, reply, answer);
+      if (!parsed.issues || (failures < repairs && reply.finishReason !== 'refusal')) return;
+      const text = answer ? (answer.invalid?.text ?? JSON.stringify(answer.args)) : reply.text;
+      throw new StructuredOutputError(parsed.issues, text, failures + 1);
+    };
+    const reply = await requestModel(scope, [...carried, ...next], { ...request, ...how, model, accept });
     if (request.history) carried.push(...next, { role: 'assistant', parts: reply.parts });
 
-    const answer = reply.toolCalls.find((call) => call.name === how.answer.tool);
+    const answer = answerIn(reply);
     const others = reply.toolCalls.filter((call) => call !== answer);
     const usesTools = offered.length > 0 && others.length > 0;
     const results = usesTools
@@ -82,16 +93,14 @@ export async function requestStructured<T>(
       continue;
     }
 
-    const parsed = await parseAnswer(schema, wire, reply, answer);
+    // A reply from the journal has not been through `accept`.
+    parsed ??= await parseAnswer(schema, wire, reply, answer);
     if (!parsed.issues) {
       const accepted = answer && !request.history && !scope.tool;
       if (accepted) scope.ctx.history.append(toolMessage({ ...errorFor(answer, 'Accepted.'), isError: false }));
       return parsed.value;
     }
-    if (++failures > repairs || reply.finishReason === 'refusal') {
-      const text = answer ? (answer.invalid?.text ?? JSON.stringify(answer.args)) : reply.text;
-      throw new StructuredOutputError(parsed.issues, text, failures);
-    }
+    failures++;
     const problems = describeIssues(parsed.issues);
     const complaint = `That answer is invalid:\n${problems}\nGive the whole answer again, corrected.`;
     if (answer) next = [toolMessage(...results, errorFor(answer, complaint))];

@@ -1,6 +1,4 @@
 import type { Message, Part } from '../llm/message';
-import { ModelError } from '../llm/model-error';
-import type { Reply } from '../llm/reply';
 import type { AgentStrategy } from '../runtime/agent-definition';
 import { misuse } from '../runtime/errors';
 import { executeTools } from '../runtime/execute-tools';
@@ -8,6 +6,7 @@ import { type RequestInput, requestModel } from '../runtime/request-model';
 import { requestStructured } from '../runtime/request-structured';
 import type { Scope } from '../runtime/scope';
 import { toText } from '../tools/render-result';
+import { ANSWERING } from './answer';
 
 const ROLES: ReadonlySet<unknown> = new Set(['system', 'user', 'assistant', 'tool']);
 
@@ -21,14 +20,14 @@ export const basicStrategy: AgentStrategy = {
   async run(input, scope) {
     const { output } = scope.frame.agent;
     if (output) return requestStructured(scope, toRequestInput(input), output, { useTools: true });
-    let reply = await requestModel(scope, toRequestInput(input));
+    let reply = await requestModel(scope, toRequestInput(input), ANSWERING);
     while (reply.toolCalls.length > 0) {
       const results = await executeTools(scope, reply.toolCalls);
       if (results.some(({ name, isError }) => !isError && scope.frame.tools.get(name)?.endsLoop)) break;
       // The results reach the model through the history.
-      reply = await requestModel(scope, []);
+      reply = await requestModel(scope, [], ANSWERING);
     }
-    return finalText(reply);
+    return reply.text;
   },
 };
 
@@ -46,16 +45,4 @@ export function toRequestInput(input: unknown): RequestInput {
 function isMessage(item: unknown): boolean {
   const { role, parts } = (item ?? {}) as Partial<Message>;
   return ROLES.has(role) && Array.isArray(parts) && parts.every((part: Part | null) => typeof part?.type === 'string');
-}
-
-/** The text of a last reply. One that is empty because it was cut off or refused is a failure, not an answer. */
-export function finalText({ text, finishReason, model }: Reply): string {
-  if (text === '' && finishReason === 'length') {
-    throw new ModelError(
-      'badRequest',
-      `${model} reached its token limit before it wrote any text. Raise maxTokens: reasoning counts against it.`,
-    );
-  }
-  if (text === '' && finishReason === 'refusal') throw new ModelError('badRequest', `${model} refused to answer.`);
-  return text;
 }

@@ -3,7 +3,8 @@ import type { ToolSpec } from '../llm/model';
 import type { AgentStrategy } from '../runtime/agent-definition';
 import { executeTools } from '../runtime/execute-tools';
 import { requestModel } from '../runtime/request-model';
-import { finalText, toRequestInput } from './basic';
+import { ANSWERING } from './answer';
+import { toRequestInput } from './basic';
 
 const EXIT: ToolSpec = {
   name: '__exit__',
@@ -41,9 +42,9 @@ export function chat(): AgentStrategy {
           );
           return FINISHED;
         }
-        reply = await requestModel(scope, [], { tools });
+        reply = await requestModel(scope, [], { ...ANSWERING, tools });
       }
-      return finalText(reply);
+      return reply.text;
     },
   };
 }

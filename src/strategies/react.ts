@@ -5,7 +5,8 @@ import { executeTools } from '../runtime/execute-tools';
 import { requestModel, toMessages } from '../runtime/request-model';
 import { requestStructured } from '../runtime/request-structured';
 import { runStep } from '../runtime/run-step';
-import { finalText, toRequestInput } from './basic';
+import { ANSWERING } from './answer';
+import { toRequestInput } from './basic';
 
 export interface ReActOptions {
   /** It reasons first, after the first round of calls, and then after every so many rounds: 1 by default. */
@@ -44,8 +45,8 @@ export function reAct({ reasoningInterval = 1, reasoningPrompt = REASON }: ReAct
             async (step) => void (await requestModel(step, messages, { toolChoice: 'none' })),
           );
         }
-        const reply = await requestModel(scope, reasons ? ACT : []);
-        if (reply.toolCalls.length === 0) return output ? requestStructured(scope, CONCLUDE, output) : finalText(reply);
+        const reply = await requestModel(scope, reasons ? ACT : [], output ? {} : ANSWERING);
+        if (reply.toolCalls.length === 0) return output ? requestStructured(scope, CONCLUDE, output) : reply.text;
         await executeTools(scope, reply.toolCalls);
       }
     },

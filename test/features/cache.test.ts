@@ -120,7 +120,9 @@ test('several choices stay several on a model that makes one at a time', async (
 
 test('a failure or a reply that was cut off is not kept', async () => {
   const model = mockModel([new Error('Down'), { text: 'Ha', finishReason: 'length' }, 'Half']);
-  const agent = (await boot({ agents: [Plain] }, { model, features: [responseCache()] })).agent(Plain);
+  @Agent({ maxTokens: 1 })
+  class Brief {}
+  const agent = (await boot({ agents: [Brief] }, { model, features: [responseCache()] })).agent(Brief);
   const ask = () => agent.run('Go').catch(({ message }) => message);
   expect([await ask(), await ask(), await ask(), await ask()]).toEqual(['Down', 'Ha', 'Half', 'Half']);
 });

@@ -135,3 +135,23 @@ test('an approval that is answered with a bare true says what to send, and still
   await expect(run.answer(pending[0].id, true)).rejects.toThrow('Answer { approved: true }');
   expect(await run.status()).toBe('waiting');
 });
+
+test('code that reads a secret which this process lacks fails the run, and retry() can supply it', async () => {
+  const sent = [];
+  @Agent()
+  class Clerk {
+    @Tool({ approval: true }) pay(ctx: RunContext) {
+      sent.push([ctx.secrets.neverGiven, `Bearer ${ctx.secrets.token}`]);
+    }
+  }
+  const secrets = { token: 'hunter2-secret' };
+  const app = await boot({ agents: [Clerk] }, { model: mockModel([calling('pay'), 'Paid.']) });
+  const started = await app.agent(Clerk).start('Pay', { secrets });
+  const { pending } = await started.outcome();
+  const run = await app.findRun(started.id);
+  await run.answer(pending[0].id, { approved: true });
+  expect((await run.outcome()).error).toMatchObject({ code: 'SECRET_MISSING' });
+  await run.retry({ secrets });
+  expect((await run.outcome()).output).toBe('Paid.');
+  expect(sent).toEqual([[undefined, 'Bearer hunter2-secret']]);
+});

@@ -1,8 +1,9 @@
 import { types } from 'node:util';
 import { moduleMetadataOf, type Token } from '../../decorators/module';
 import type { Problem } from '../../errors/startup-error';
+import { isObject } from '../../schema/values';
 import { classRecipe } from './class-recipe';
-import { CIRCULAR_IMPORT_FIX, isClass, isRecord, isToken, nameOf } from './tokens';
+import { CIRCULAR_IMPORT_FIX, isClass, isToken, nameOf } from './tokens';
 import type { Dependency, ModuleInfo, ProviderInfo, Recipe } from './types';
 
 const FORMS = ['useValue', 'useClass', 'useFactory', 'useExisting'];
@@ -10,12 +11,12 @@ const FORMS = ['useValue', 'useClass', 'useFactory', 'useExisting'];
 /** The token of a provider as written, or the reason why the entry is no provider. */
 export function tokenOf(entry: unknown, where: string): { token: Token } | Problem {
   if (entry === undefined) return { where, what: 'the entry is undefined.', fix: CIRCULAR_IMPORT_FIX };
-  const module = isRecord(entry) ? entry.module : entry;
+  const module = isObject(entry) ? entry.module : entry;
   if (isClass(module) && (module !== entry || moduleMetadataOf(module))) {
     return { where, what: `${nameOf(module)} is a module.`, fix: 'Move it to "imports".' };
   }
   if (isClass(entry)) return { token: entry };
-  if (!isRecord(entry) || !('provide' in entry)) {
+  if (!isObject(entry) || !('provide' in entry)) {
     const fix = `List a class, or an object with "provide" and one of ${FORMS.join(', ')}.`;
     return { where, what: `${nameOf(entry)} is not a provider.`, fix };
   }
@@ -25,7 +26,7 @@ export function tokenOf(entry: unknown, where: string): { token: Token } | Probl
 
 /** Reads an entry that `tokenOf` accepted. One that is malformed still holds its token, so it is reported only once. */
 export function readProvider(token: Token, entry: unknown, module: ModuleInfo, isAgent: boolean): ProviderInfo {
-  const written = isRecord(entry) ? entry : { useClass: entry };
+  const written = isObject(entry) ? entry : { useClass: entry };
   const type = [written.useClass, token].find(isClass);
   return { token, type, module, isAgent, recipe: recipeOf(written, `${nameOf(token)} in ${module.name}`, isAgent) };
 }
@@ -69,7 +70,7 @@ function factoryRecipe(factory: (...values: unknown[]) => unknown, inject: unkno
   const dependencies: Dependency[] = [];
   const flaws: Problem[] = [];
   for (const [index, entry] of inject.entries()) {
-    const { token, optional } = isRecord(entry) ? entry : { token: entry, optional: false };
+    const { token, optional } = isObject(entry) ? entry : { token: entry, optional: false };
     const subject = `inject[${index}]`;
     if (isToken(token)) {
       dependencies.push({ token, optional: optional === true, agent: false, site: () => ({ where, subject }) });

@@ -2,8 +2,9 @@ import { types } from 'node:util';
 import { moduleMetadataOf, type ModuleMetadata, type Token } from '../../decorators/module';
 import type { Problem } from '../../errors/startup-error';
 import type { Class } from '../../schema/schema';
+import { isObject } from '../../schema/values';
 import { tokenOf } from './read-provider';
-import { CIRCULAR_IMPORT_FIX, isClass, isNestModule, isRecord, isToken, nameOf } from './tokens';
+import { CIRCULAR_IMPORT_FIX, isClass, isNestModule, isToken, nameOf } from './tokens';
 import type { ModuleInfo } from './types';
 
 type Declare = (token: Token, entry: unknown, module: ModuleInfo, isAgent: boolean) => void;
@@ -43,7 +44,7 @@ export function scanModules(root: unknown, declare: Declare, problems: Problem[]
 
 function moduleOf(entry: unknown): ModuleInfo | undefined {
   if (isClass(entry) && moduleMetadataOf(entry)) return emptyModule(nameOf(entry), entry);
-  if (!isRecord(entry) || !isClass(entry.module)) return undefined;
+  if (!isObject(entry) || !isClass(entry.module)) return undefined;
   return emptyModule(nameOf(entry.module), entry.module, entry.global === true);
 }
 
@@ -65,7 +66,7 @@ function whyNoModule(entry: unknown): Omit<Problem, 'where'> {
 
 function listsOf(entry: unknown, module: ModuleInfo, problems: Problem[]): Lists {
   const lists: Lists = { imports: [], providers: [], agents: [], exports: [] };
-  const { module: _type, global: _global, ...dynamic } = isRecord(entry) ? entry : ({} as Record<string, unknown>);
+  const { module: _type, global: _global, ...dynamic } = isObject(entry) ? entry : ({} as Record<string, unknown>);
   const declared = module.type && moduleMetadataOf(module.type);
   for (const [key, list] of [...Object.entries(declared ?? {}), ...Object.entries(dynamic)]) {
     const where = `${module.name}.${key}`;
@@ -100,14 +101,14 @@ function declareProviders(module: ModuleInfo, lists: Lists, declare: Declare, pr
 }
 
 function addExport(module: ModuleInfo, entry: unknown, same?: ModuleInfo): Omit<Problem, 'where'> | undefined {
-  const token = isRecord(entry) ? (entry.provide ?? entry.module) : entry;
-  if (token === undefined && !isRecord(entry)) return { what: 'the entry is undefined.', fix: CIRCULAR_IMPORT_FIX };
+  const token = isObject(entry) ? (entry.provide ?? entry.module) : entry;
+  if (token === undefined && !isObject(entry)) return { what: 'the entry is undefined.', fix: CIRCULAR_IMPORT_FIX };
   if (isToken(token) && module.providers.has(token)) {
     module.exports.add(token);
     return undefined;
   }
   // A class stands for every import of it, and a dynamic module that was imported for itself alone.
-  const exact = isRecord(entry) && same && module.imports.includes(same);
+  const exact = isObject(entry) && same && module.imports.includes(same);
   const passedOn = exact ? [same] : module.imports.filter((imported) => imported.type === token);
   module.reexports.push(...passedOn);
   if (passedOn.length > 0) return undefined;

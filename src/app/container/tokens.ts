@@ -1,6 +1,7 @@
 import { inspect } from 'node:util';
 import type { Token } from '../../decorators/module';
 import type { Class } from '../../schema/schema';
+import { isObject } from '../../schema/values';
 
 export function isClass(value: unknown): value is Class {
   return typeof value === 'function' && value.prototype !== undefined;
@@ -8,10 +9,6 @@ export function isClass(value: unknown): value is Class {
 
 export function isToken(value: unknown): value is Token {
   return typeof value === 'string' || typeof value === 'symbol' || isClass(value);
-}
-
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null;
 }
 
 /** Nest's `@Module` records each of its lists under the list's own name. */
@@ -25,7 +22,7 @@ export function nameOf(value: unknown): string {
   if (typeof value === 'function') return 'a function';
   if (typeof value === 'string') return JSON.stringify(value);
   if (Array.isArray(value)) return 'an array';
-  return isRecord(value) ? 'an object' : inspect(value);
+  return isObject(value) ? 'an object' : inspect(value);
 }
 
 export const CIRCULAR_IMPORT_FIX =

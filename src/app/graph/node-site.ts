@@ -148,6 +148,8 @@ class NodeSite implements Site {
     const selects = settings.tools !== undefined && 'selectFor' in settings.tools;
     const sources = selects ? settings.tools.from : settings.tools;
     const listed = await assembly.tools.registry(sources ?? [], module, where, own);
+    const [agent] = place.within;
+    assembly.tools.nested.set(agent, [...(assembly.tools.nested.get(agent) ?? []), ...listed.all]);
     const tools = sources ? listed : joinTools(place.tools, listed);
 
     const model = assembly.model(settings.model, where);

@@ -1,6 +1,6 @@
 import { readFileSync, realpathSync, statSync } from 'node:fs';
 import { parseEnv } from 'node:util';
-import { isRecord } from '../../app/container/tokens';
+import { isObject } from '../../schema/values';
 import type { HeddleOptions } from '../../app/options';
 import { type DynamicModule, moduleMetadataOf } from '../../decorators/module';
 import { HeddleError } from '../../errors/heddle-error';
@@ -26,7 +26,7 @@ export async function loadApp(file: string, flags: Flags): Promise<AppSource> {
   const exported = await exportsOf(file);
   const root = rootOf(exported, file);
   const given = (await exported.options) ?? {};
-  if (!isRecord(given)) {
+  if (!isObject(given)) {
     throw new HeddleError('APP_EXPORTS', `"options" in ${file} is no object. Export what you give Heddle.create.`);
   }
   const options: HeddleOptions = given;
@@ -66,5 +66,5 @@ function rootOf(exported: Record<string, unknown>, file: string): Root {
 
 function isModule(value: unknown): value is Root {
   if (typeof value === 'function') return moduleMetadataOf(value) !== undefined;
-  return isRecord(value) && typeof value.module === 'function';
+  return isObject(value) && typeof value.module === 'function';
 }

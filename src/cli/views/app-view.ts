@@ -76,15 +76,19 @@ export function viewApp(app: HeddleApp): AppView {
   };
   // The catalog knows those of subgraphs and tasks, and only the agents know those that features add.
   const offered = new Set([...tools.offered, ...agents.flatMap((agent) => agent.tools.all)]);
+  const toolsOf = new Map(
+    agents.map((agent) => [agent, new Set([...agent.tools.all, ...(tools.nested.get(agent.type) ?? [])])]),
+  );
+  const usersOf = (tool: RuntimeTool) => agents.filter((agent) => toolsOf.get(agent)!.has(tool)).map(({ id }) => id);
   return {
     name: container.modules[0].name,
-    agents: agents.map((agent) => agentView(agent, homes.get(agent.type))),
-    tools: [...offered].map((tool) => toolView(tool, homes.get(tool) ?? homes.get(tool.where), agents)),
+    agents: agents.map((agent) => agentView(agent, homes.get(agent.type), [...toolsOf.get(agent)!])),
+    tools: [...offered].map((tool) => toolView(tool, homes.get(tool) ?? homes.get(tool.where), usersOf(tool))),
     modules: container.modules.map(moduleView),
   };
 }
 
-function agentView(agent: AgentDefinition, module: string | undefined): AgentView {
+function agentView(agent: AgentDefinition, module: string | undefined, tools: readonly RuntimeTool[]): AgentView {
   const { id, strategy, description, model, prompt } = agent;
   const goap = strategy instanceof GoapStrategy ? strategy.definition : undefined;
   return {
@@ -95,7 +99,7 @@ function agentView(agent: AgentDefinition, module: string | undefined): AgentVie
     module,
     model: model && model !== UNNAMED_MODEL ? `${model.provider}/${model.id}` : undefined,
     prompt: typeof prompt === 'function' ? undefined : prompt.map(textOf).join('\n\n'),
-    tools: agent.tools.specs.map(({ name }) => name),
+    tools: tools.map(({ spec }) => spec.name),
     input: agent.input?.json,
     output: agent.output?.json,
     graph: isGraphStrategy(strategy) ? strategy.describe() : undefined,
@@ -113,7 +117,7 @@ function agentView(agent: AgentDefinition, module: string | undefined): AgentVie
   };
 }
 
-function toolView(tool: RuntimeTool, module: string | undefined, agents: readonly AgentDefinition[]): ToolView {
+function toolView(tool: RuntimeTool, module: string | undefined, agents: readonly string[]): ToolView {
   const traits = [
     tool.approval && (tool.approval === true ? 'needs approval' : 'may need approval'),
     tool.idempotent && 'idempotent',
@@ -123,7 +127,7 @@ function toolView(tool: RuntimeTool, module: string | undefined, agents: readonl
     ...tool.spec,
     where: tool.where,
     module,
-    agents: agents.filter(({ tools }) => tools.get(tool.spec.name) === tool).map(({ id }) => id),
+    agents,
     traits: traits.filter((trait) => typeof trait === 'string'),
   };
 }

@@ -1,11 +1,8 @@
-import { isRecord } from '../../app/container/tokens';
 import { toolMessage } from '../../llm/message';
 import { isReply } from '../../llm/reply';
-import type { Step } from '../../runtime/runs/steps';
+import { OWN_CONVERSATION, type Step } from '../../runtime/runs/steps';
+import { isObject } from '../../schema/values';
 import { QUOTE, stringsIn } from '../../strategies/graph/quotes';
-
-/** The steps below these kinds have a conversation of their own. */
-const OWN_CONVERSATION = new Set(['agent', 'tool', 'branch', 'compress']);
 
 /** A node's value in the journal. */
 export function isRoute({ kind, value }: Step): boolean {
@@ -47,7 +44,7 @@ function resultOf({ id, name, value, error }: Step) {
 /** A graph stores a long text as a pointer to the reply, result or input that holds it. */
 function unquoted(value: unknown, input: unknown, steps: ReadonlyMap<string, Step>): unknown {
   if (Array.isArray(value)) return value.map((item) => unquoted(item, input, steps));
-  if (!isRecord(value) || Object.getPrototypeOf(value) !== Object.prototype) return value;
+  if (!isObject(value) || Object.getPrototypeOf(value) !== Object.prototype) return value;
   const pointer = value[QUOTE];
   if (pointer === 'input') return typeof input === 'string' ? input : '(the text that it was given)';
   if (!Array.isArray(pointer)) {

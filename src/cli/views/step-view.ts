@@ -1,7 +1,7 @@
-import { isRecord } from '../../app/container/tokens';
 import { isReply } from '../../llm/reply';
 import type { Pending } from '../../runtime/pending';
 import type { Step } from '../../runtime/runs/steps';
+import { isObject } from '../../schema/values';
 import type { RunPlan } from '../../strategies/planner/progress';
 import type { Changes } from '../../strategies/planner/state-changes';
 import { brief, json } from '../terminal/text';
@@ -31,7 +31,7 @@ function particulars(step: Step): Partial<StepView> {
     const [to] = value as [string];
     return { to, summary: `→ ${to}` };
   }
-  if (kind === 'plan' && isRecord(value)) {
+  if (kind === 'plan' && isObject(value)) {
     const plan = value as unknown as RunPlan;
     return { plan, summary: brief(plan.actions.join(' → ')) };
   }
@@ -51,6 +51,6 @@ function summaryOf({ kind, input, value }: Step): unknown {
   if (isReply(value)) return value.text || `calls ${value.toolCalls.map(({ name }) => name).join(', ')}`;
   if (kind === 'tool') return [brief(input, 60), brief(value)].filter(Boolean).join(' → ');
   if (kind === 'question') return [(input as Pending | undefined)?.question, brief(value)].filter(Boolean).join(' → ');
-  if (kind === 'approval') return isRecord(value) ? (value.approved ? 'approved' : 'denied') : undefined;
+  if (kind === 'approval') return isObject(value) ? (value.approved ? 'approved' : 'denied') : undefined;
   return kind === 'node' || kind === 'subgraph' ? undefined : value;
 }

@@ -1,12 +1,13 @@
 import type { HeddleApp } from '../../app/heddle-app';
 import { invalidOption } from '../../errors/invalid-option';
+import { isObject } from '../../schema/values';
 import { authenticator } from './authenticate';
 import { CHAT_ROUTES } from './chat/chat-routes';
 import { Gateway } from './gateway';
 import { badRequest, errorResponse, toHttpError } from './http-error';
 import { OPENAPI_ROUTE } from './openapi';
 import type { HttpHandler, HttpOptions } from './options';
-import { isObject, readJson } from './read-json';
+import { readJson } from './read-json';
 import { findRoute } from './route';
 import { RETRY_ROUTE, RUN_ROUTES } from './run-routes';
 

@@ -27,10 +27,6 @@ export async function readJson(request: Request, limits: BodyLimits = BODY_LIMIT
   }
 }
 
-export function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
 /** Counts brackets in the text, so that nothing is built for a body that will be refused. */
 export function nestsDeeper(json: string, limit: number): boolean {
   let depth = 0;

@@ -1,7 +1,7 @@
 import { invalidOption } from '../../errors/invalid-option';
 import type { Model } from '../../llm/model';
 import { onAbort } from '../on-abort';
-import { toModel } from './group';
+import { toModel, wrap } from './group';
 
 /**
  * Makes a limit that models can share, such as all those of one provider: at most `max` of their requests are under way
@@ -41,24 +41,15 @@ export function concurrencyLimit(max: number): (model: Model | string) => Model 
 
   return (member) => {
     const model = toModel(member);
-    const { provider, id, capabilities, contextLength } = model;
-    return {
-      provider,
-      id,
-      capabilities,
-      contextLength,
-      members: [model],
-      check: () => model.check?.() ?? [],
-      async generate(request) {
-        request.signal?.throwIfAborted();
-        if (running < max) running++;
-        else await wait(request.signal);
-        try {
-          return await model.generate(request);
-        } finally {
-          release();
-        }
-      },
-    };
+    return wrap(model, async (request) => {
+      request.signal?.throwIfAborted();
+      if (running < max) running++;
+      else await wait(request.signal);
+      try {
+        return await model.generate(request);
+      } finally {
+        release();
+      }
+    });
   };
 }

@@ -8,6 +8,12 @@ export function toModel(model: Model | string): Model {
   return typeof model === 'string' ? resolveModel(model) : model;
 }
 
+/** A model that stands in for another, and differs only in how it is asked. */
+export function wrap(model: Model, generate: Model['generate']): Model {
+  const { provider, id, capabilities, contextLength } = model;
+  return { provider, id, capabilities, contextLength, members: [model], check: () => model.check?.() ?? [], generate };
+}
+
 /** Asks one member of a group, and says in the response that it was that one. */
 export async function ask(model: Model, request: ModelRequest): Promise<ModelResponse> {
   const response = await model.generate(request);

@@ -124,7 +124,8 @@ function cannotFit(request: Outgoing, cause?: ModelError): ModelError {
   const message =
     `${step.frame.agent.id}'s request does not fit the context${length} of ${model.provider}/${model.id}, and its ` +
     'history can be compressed no further. The prompt, the tools and the newest input or tool results take about ' +
-    `${fixedSize(request)} tokens. Shorten them, for example with maxResultLength on the tool, or use a larger model.` +
+    `${fixedSize(request)} tokens. Shorten them, for example with maxResultLength on the tool, or use a larger model. ` +
+    'If its context is larger than that, give it as the model option contextLength.' +
     (cause ? ` The provider said: ${cause.message}` : '');
   return new ModelError('contextOverflow', message, { status: cause?.status, cause });
 }

@@ -57,10 +57,14 @@ export function isOverflow(error: unknown): error is ModelError {
 
 async function askForSummary(step: Scope, model: Model, request: readonly Message[]): Promise<string> {
   const options = { history: 'none', model } as const;
+  const accept = (second: Reply): void => {
+    const fault = faultIn(second);
+    if (fault) throw new CompressionError(`${model.provider}/${model.id} was asked twice for a summary and ${fault}`);
+  };
   let reply = await requestModel(step, request, options);
-  if (faultIn(reply)) reply = await requestModel(step, [...request, userMessage(`Only this: ${REMINDER}`)], options);
-  const fault = faultIn(reply);
-  if (fault) throw new CompressionError(`${model.provider}/${model.id} was asked twice for a summary and ${fault}`);
+  if (faultIn(reply)) {
+    reply = await requestModel(step, [...request, userMessage(`Only this: ${REMINDER}`)], { ...options, accept });
+  }
   return reply.text.replace(HEADING, '').trim();
 }
 

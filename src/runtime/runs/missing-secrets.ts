@@ -8,11 +8,29 @@ export function requireSecrets(run: RunRecord, entries: readonly Entry[], secret
   const isNeeded = (name: string): boolean =>
     SecretMask.hides(run.state.input, name) || entries.some(({ data }) => SecretMask.hides(data, name));
   const missing = run.state.secretNames?.filter((name) => !Object.hasOwn(secrets, name) && isNeeded(name)) ?? [];
-  if (missing.length === 0) return;
-  throw new HeddleError(
+  if (missing.length > 0) throw secretMissing(run, `has values that held the secret ${missing.join(' and ')}`);
+}
+
+/** The secrets as code sees them. To read one that the run was started with, and this process lacks, is an error. */
+export function guardSecrets(run: RunRecord, secrets: Secrets): Secrets {
+  const missing = run.state.secretNames?.filter((name) => !Object.hasOwn(secrets, name));
+  if (!missing?.length) return secrets;
+  const guarded = { ...secrets };
+  for (const name of missing) {
+    Object.defineProperty(guarded, name, {
+      get() {
+        throw secretMissing(run, `read the secret ${name}`);
+      },
+    });
+  }
+  return guarded;
+}
+
+function secretMissing(run: RunRecord, what: string): HeddleError {
+  return new HeddleError(
     'SECRET_MISSING',
-    `Run ${run.id} has values that held the secret ${missing.join(' and ')}, which this process was not given. ` +
-      'Pass { secrets } to retry(), answer() or fork(), or provide a SecretsResolver.',
+    `Run ${run.id} ${what}, which this process was not given. ` +
+      'Pass { secrets } to retry(), answer(), fork() or rollback(), or provide a SecretsResolver.',
     { fatal: true },
   );
 }

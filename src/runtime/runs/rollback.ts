@@ -5,6 +5,7 @@ import { toError } from '../../errors/to-error';
 import { isOver, type RunRecord, type RunState } from '../../journal/run-record';
 import { SecretMask, type Secrets } from '../../journal/secrets';
 import { conform } from '../run-agent';
+import { guardSecrets } from './missing-secrets';
 import { positionOf } from './fork';
 import { planRollback, type RolledBackCall, type Undoable } from './rollback-plan';
 import type { Runner } from './runner';
@@ -93,7 +94,12 @@ export class RollbackJob {
     }
     const args = await conform(tool.schema, toolArgs, `The call to ${toolName}`);
     const value = this.runner.environment.codec.decode(revealed);
-    const context = { runId: run.id, user: run.user, secrets: this.secrets, idempotencyKey: `${run.id}:${step}:undo` };
+    const context = {
+      runId: run.id,
+      user: run.user,
+      secrets: guardSecrets(run, this.secrets),
+      idempotencyKey: `${run.id}:${step}:undo`,
+    };
     return () => tool.undo!(args, value, context);
   }
 

@@ -44,7 +44,7 @@ interface Offer {
 }
 
 /** Replies below these kinds are not the ones whose calls the steps around them run. */
-const OWN_CONVERSATION = new Set(['agent', 'tool', 'branch', 'compress']);
+export const OWN_CONVERSATION = new Set(['agent', 'tool', 'branch', 'compress']);
 
 /** A run's steps, each before those inside it, and those in the order they started. */
 export function readSteps(run: RunRecord, entries: readonly Entry[], codec: Codec): Step[] {

@@ -12,7 +12,7 @@ import { hideInEvent, hideInFailure } from '../hide-secrets';
 import type { Feed } from './feed';
 import type { Feeds } from './feeds';
 import { loadRun } from './load-run';
-import { requireSecrets } from './missing-secrets';
+import { guardSecrets, requireSecrets } from './missing-secrets';
 import { closingEvents, type Outcome, outcomeOf } from './outcome';
 import type { SecretsResolver } from './secrets-resolver';
 import { keepLaterRuns } from './session-messages';
@@ -120,6 +120,7 @@ export class Worker {
     const resolved = resolver && (await resolver.resolve({ runId: run.id, agent: run.agent, user: run.user }));
     if (resolved || feed.secrets) execution.useSecrets({ ...resolved, ...feed.secrets });
     requireSecrets(run, journal, execution.secrets);
+    execution.secrets = guardSecrets(run, execution.secrets);
     return await loadRun(execution, { conversation: (id) => this.store.conversation(id).catch(lose) }, journal);
   }
 

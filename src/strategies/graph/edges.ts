@@ -1,6 +1,6 @@
 import type { ToolCall, ToolResult } from '../../llm/message';
 import type { Reply } from '../../llm/reply';
-import { finalText } from '../basic';
+import { finalText } from '../answer';
 
 /** The second argument of `@Edge`, ready made. */
 export interface Preset<From, To> {

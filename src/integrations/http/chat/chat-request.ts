@@ -1,7 +1,7 @@
 import type { Approval } from '../../../runtime/pending';
+import { isObject } from '../../../schema/values';
 import { checkSessionId } from '../client-session';
 import { badRequest } from '../http-error';
-import { isObject } from '../read-json';
 
 /** All that is taken from a useChat request. The earlier messages are never read: history comes from the session. */
 export interface ChatRequest {

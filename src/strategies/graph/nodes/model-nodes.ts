@@ -5,13 +5,15 @@ import { type RequestInput, requestModel, type RequestOptions, toMessages } from
 import { requestStructured as requestValue, type StructuredOptions } from '../../../runtime/request-structured';
 import type { RunContext } from '../../../runtime/run-context';
 import type { Described, SchemaSource } from '../../../schema/schema';
+import { ANSWERING } from '../../answer';
 import { GraphNode } from '../graph-node';
 
 /** Adds its input to the conversation and asks the model. `toolChoice` demands, forbids or names a call. */
 export function requestLLM(options?: RequestOptions): GraphNode<RequestInput, Reply> {
   return new GraphNode((site) => {
     site.requests(options);
-    return { kind: 'requestLLM', run: (input, step) => requestModel(step, input as RequestInput, options) };
+    const request = { ...options, ...ANSWERING };
+    return { kind: 'requestLLM', run: (input, step) => requestModel(step, input as RequestInput, request) };
   });
 }
 
@@ -56,9 +58,10 @@ export function callTool(name: string): GraphNode<object, ToolResult[]> {
 export function sendToolResults(options?: RequestOptions): GraphNode<readonly ToolResult[], Reply> {
   return new GraphNode((site) => {
     site.requests(options);
+    const request = { ...options, ...ANSWERING };
     return {
       kind: 'sendToolResults',
-      run: (results, step) => requestModel(step, toolMessage(...(results as ToolResult[])), options),
+      run: (results, step) => requestModel(step, toolMessage(...(results as ToolResult[])), request),
     };
   });
 }

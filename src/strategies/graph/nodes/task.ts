@@ -5,7 +5,7 @@ import { requestStructured } from '../../../runtime/request-structured';
 import type { RunContext } from '../../../runtime/run-context';
 import { runStep } from '../../../runtime/run-step';
 import type { Described, Schema, SchemaSource } from '../../../schema/schema';
-import { finalText } from '../../basic';
+import { ANSWERING } from '../../answer';
 import type { Body } from '../graph';
 import { GraphNode, type Settings, type Site, type Text, textFor } from '../graph-node';
 import { enclose } from '../subgraph';
@@ -43,12 +43,12 @@ export async function buildTask<Input>(
       runStep(step, round, (inner) => executeTools(inner, calls));
     const request = await textFor(text, input, step.ctx);
     if (output) return requestStructured(step, request, output, { useTools: true }, runTools);
-    let reply = await requestModel(step, request);
+    let reply = await requestModel(step, request, ANSWERING);
     while (reply.toolCalls.length > 0) {
       await runTools(reply.toolCalls);
-      reply = await requestModel(step, []);
+      reply = await requestModel(step, [], ANSWERING);
     }
-    return finalText(reply);
+    return reply.text;
   });
   return { kind, run };
 }

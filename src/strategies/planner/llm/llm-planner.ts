@@ -8,7 +8,8 @@ import type { RunContext } from '../../../runtime/run-context';
 import type { Scope } from '../../../runtime/scope';
 import { fromJsonSchema } from '../../../schema/json-schema';
 import type { JsonSchema, Schema } from '../../../schema/schema';
-import { finalText, toRequestInput } from '../../basic';
+import { ANSWERING } from '../../answer';
+import { toRequestInput } from '../../basic';
 import { assess } from '../planner';
 import { plannerLoop, type Phases, type Progress } from '../planner-loop';
 import type { PlanProgress, Verdict } from '../progress';
@@ -90,13 +91,13 @@ function phasesOf<Input>({ critic, assessPlan }: LlmPlannerOptions<Input>, task:
 async function workOn(scope: Scope, request: readonly Message[], toolChoice?: 'none'): Promise<string> {
   const { id, maxIterations } = scope.frame.agent;
   const limit = Math.max(maxIterations, MIN_REQUESTS);
-  let reply = await requestModel(scope, request, { toolChoice });
+  let reply = await requestModel(scope, request, { ...ANSWERING, toolChoice });
   for (let requests = 1; reply.toolCalls.length > 0; requests++) {
     await executeTools(scope, reply.toolCalls);
     if (requests >= limit) throw new MaxIterationsError(id, limit, 'model requests in one step');
-    reply = await requestModel(scope, [], { toolChoice });
+    reply = await requestModel(scope, [], { ...ANSWERING, toolChoice });
   }
-  return finalText(reply);
+  return reply.text;
 }
 
 function lazySchema<T>(properties: Record<string, JsonSchema>): () => Schema<T> {
