@@ -4,7 +4,6 @@ import { misuse } from '../runtime/errors';
 import { executeTools } from '../runtime/execute-tools';
 import { type RequestInput, requestModel } from '../runtime/request-model';
 import { requestStructured } from '../runtime/request-structured';
-import type { Scope } from '../runtime/scope';
 import { toText } from '../tools/render-result';
 import { ANSWERING } from './answer';
 
