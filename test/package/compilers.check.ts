@@ -24,9 +24,9 @@ const EXPLICIT = [
     @IsNumber() limit = 10;
   }\n$&`,
   ],
-  ["@Tool() @LLMDescription('Look", "@Tool({ schema: Find }) @LLMDescription('Look"],
+  [/@Tool\(\)(?=\s+@LLMDescription\('Look)/, '@Tool({ schema: Find })'],
   [/async find\(.*\{/, 'async find({ id, limit }: Find, ctx: RunContext) {'],
-  ['@Tool()\n', '@Tool({ schema: Refund })\n'],
+  [/@Tool\(\)(?=\s+refund)/, '@Tool({ schema: Refund })'],
 ].reduce((source, [from, to]) => source.replace(from, to as string), APP);
 
 /** Without a parameter decorator, which no compiler takes in standard mode. */
