@@ -6,18 +6,18 @@ import type { Scope } from './scope';
 
 /** The replies that one request has paid for. Those that it does not end with are charged on their own. */
 export class Bill {
-  /** The id of the model that was asked last, which a feature may have put in place of the request's. */
-  model: string;
+  /** The request that was sent last, whose model and settings a feature may have changed. */
+  sent: ModelCall;
   private readonly paid: ModelResponse[] = [];
 
   constructor(private readonly request: ModelCall) {
-    this.model = request.model.id;
+    this.sent = request;
   }
 
   readonly send = async (request: ModelCall): Promise<ModelResponse> => {
     const { model } = request;
     const note = (response: ModelResponse): void => {
-      this.model = model.id;
+      this.sent = request;
       this.paid.push({ ...response, model: response?.model ?? model.id });
     };
     const response = await generate(model, { ...request, onDiscarded: note });

@@ -122,10 +122,10 @@ async function exchangeWith(
       message: { role: 'assistant', parts, at: execution.clock.now() },
       finishReason: response.finishReason ?? (toolCallsOf(response).length > 0 ? 'toolCalls' : 'stop'),
       usage: response.usage,
-      model: response.model ?? bill.model,
+      model: response.model ?? bill.sent.model.id,
       alternatives: response.alternatives,
     };
-    const accepting = options.accept?.(toReply(exchange), request);
+    const accepting = options.accept?.(toReply(exchange), bill.sent);
     if (accepting) await accepting;
     for (const work of request.whenAccepted) await work();
     deltas?.complete(parts);

@@ -77,3 +77,9 @@ test('an answer that reaches the maxTokens that was asked for is returned', asyn
   const app = await boot({ agents: [Brief] }, { model: mockModel([cut]) });
   expect(await app.agent(Brief).run('Hello')).toBe(cut.text);
 });
+
+test('an answer that reaches a maxTokens that a feature set is returned', async () => {
+  const frugal = { wrapModel: (request, next) => next({ ...request, maxTokens: 5 }) };
+  const app = await boot({ agents: [Plain] }, { model: mockModel([cut]), features: [frugal] });
+  expect(await app.agent(Plain).run('Hello')).toBe(cut.text);
+});
