@@ -1,11 +1,23 @@
-import { Agent, tool } from 'heddle';
+import { Agent, RunContext, Strategy, tool } from 'heddle';
 import { mockModel } from 'heddle/testing';
 import { boot, calling } from '../support/boot';
 
 @Agent({ tools: [tool({ name: 'pay', approval: true, execute: () => 'Paid' })] })
 class Payer {}
 
-const model = mockModel(({ lastText }) => (lastText === 'Pay' ? calling('pay') : 'Done'), { record: false });
+@Agent()
+class Forgetter {
+  @Strategy() async forget(input: string, ctx: RunContext) {
+    await ctx.requestLLM(input);
+    await ctx.history.compress();
+    throw new Error('Not today');
+  }
+}
+
+const model = mockModel(
+  ({ lastText }) => (lastText === 'Pay' ? calling('pay') : /^<transcript>/.test(lastText) ? 'Summary: Hi' : 'Done'),
+  { record: false },
+);
 const DAMAGED = { code: 'STORE', message: expect.stringContaining('damaged') };
 
 /** `setup` makes an empty database, and gives a maker of stores on it and a way to run SQL there. */
@@ -13,7 +25,7 @@ export function damagedRuns(setup) {
   async function site() {
     const { store, sql } = await setup();
     return {
-      open: (execute = true) => boot({ agents: [Payer] }, { model, store: store(), execute }),
+      open: (execute = true) => boot({ agents: [Payer, Forgetter] }, { model, store: store(), execute }),
       spoilRecord: (id) => sql(`UPDATE heddle.runs SET record = record || ' ' WHERE id = '${id}'`),
       spoilJournal: (id) =>
         sql(
@@ -62,6 +74,19 @@ export function damagedRuns(setup) {
 
     await expect(waiting.answer(pending[0].id, { approved: true })).rejects.toMatchObject(DAMAGED);
     expect(await next.outcome()).toMatchObject({ output: 'Done' });
+  });
+
+  test("a retry that needs another run's damaged record fails, and does not hold its session", async () => {
+    const { open, spoilRecord } = await site();
+    const app = await open();
+    const failed = await app.agent(Forgetter).start('Hi', { sessionId: 'a' });
+    const later = await app.agent(Payer).start('Hi', { sessionId: 'a' });
+    await later.outcome();
+    await spoilRecord(later.id);
+
+    await failed.retry();
+    expect(await failed.outcome()).toMatchObject({ status: 'failed', error: DAMAGED });
+    expect(await app.agent(Payer).run('Hi', { sessionId: 'a' })).toBe('Done');
   });
 
   test('a run that needs a damaged journal fails, and is not tried again for ever', async () => {

@@ -1,6 +1,5 @@
 import { HeddleError } from '../../errors/heddle-error';
 import type { RunRecord } from '../../journal/run-record';
-import { StoreError } from '../../journal/store-errors';
 import { Codec } from '../../schema/codec';
 import { parseChecked } from './checksum';
 import { lockSessionOf, reschedule } from './session-rows';
@@ -13,15 +12,16 @@ export interface RunKeys {
   readonly session: string;
 }
 
+// Damage is no `StoreError`, which a worker takes for an outage and waits out: a run that needs the row has to fail.
+
 /** A run's record fails its checksum. */
-export class DamagedRecord extends StoreError {
+export class DamagedRecord extends HeddleError {
   constructor(readonly keys: RunKeys) {
-    super(describe('record', keys));
-    this.name = 'StoreError';
+    super('STORE', describe('record', keys), { fatal: true });
+    this.name = 'HeddleError';
   }
 }
 
-/** No `StoreError`, which a worker takes for an outage and waits out: a run that needs this journal has to fail. */
 export function damagedJournal(keys: RunKeys): HeddleError {
   return new HeddleError('STORE', describe('journal', keys), { fatal: true });
 }
