@@ -14,6 +14,7 @@ import type { ModuleInfo, ProviderInfo } from './container/container';
 import { nameOf } from './container/tokens';
 import { declaringClass } from './declaring-class';
 import { checkKnownOptions } from './known-options';
+import { methodOf } from './method-of';
 import { methodTool } from './method-tools';
 
 /** Builds each provider's tools once, and gathers them into registries. */
@@ -77,10 +78,8 @@ export class ToolCatalog {
     const where = `${type.name}.${member}`;
     if (twin) assembly.report(where, 'it has @Tool twice.', 'Put all its options in one.');
     checkKnownOptions('@Tool', options, where, assembly);
-    const method: unknown = Reflect.getOwnPropertyDescriptor(type.prototype, member)?.get
-      ? undefined
-      : type.prototype[member];
-    if (typeof method !== 'function') {
+    const method = methodOf(type, member);
+    if (!method) {
       return assembly.report(where, '@Tool is on a property.', 'Write it as a method, not as an arrow function.');
     }
     const tool = assembly.compiling(() => methodTool(type, member, options, instance));

@@ -13,6 +13,7 @@ import { nameOf } from '../container/tokens';
 import { declaringClass } from '../declaring-class';
 import { findApproval } from '../functional-kind';
 import { checkKnownOptions, type OptionsOwner } from '../known-options';
+import { methodOf } from '../method-of';
 import { checkGoap } from './check-goap';
 
 type Methods = Record<string, (state: Fields, ctx: RunContext) => unknown>;
@@ -71,11 +72,8 @@ function membersOf<Options extends { name?: string; idempotent?: boolean; timeou
 ) {
   return [...metadata.of(type)].flatMap(([member, declarations]) => {
     const where = `${type.name}.${member}`;
-    const method: unknown = Object.getOwnPropertyDescriptor(type.prototype, member)?.get
-      ? undefined
-      : type.prototype[member];
-    if (typeof method !== 'function')
-      assembly.report(where, 'it is not a method.', 'Put @Action and @Goal on methods.');
+    const method = methodOf(type, member);
+    if (!method) assembly.report(where, 'it is not a method.', 'Put @Action and @Goal on methods.');
     for (const options of declarations) checkKnownOptions(decorator, options, where, assembly);
     return declarations.map((options) => ({
       ...options,
