@@ -1,3 +1,4 @@
+import { inspect } from 'node:util';
 import {
   Action,
   Agent,
@@ -84,6 +85,13 @@ describe('the loop', () => {
     expect(await (await agentOf(actions, wantB)).plans()).toEqual([['first', 'second'], ['dear']]);
   });
 
+  test('gives an action a state that prints with its values', async () => {
+    let printed;
+    const { agent } = await agentOf({ first: [first, (state) => void (printed = inspect(state))] }, wantA);
+    await agent.run('in');
+    expect(printed).toMatch(/^World \{\s+input: 'in',\s+a: false/);
+  });
+
   test('stops as soon as the goal holds', async () => {
     const { agent, calls } = await agentOf({ first: [first, () => ({ a: false, b: true })], second: [second] }, wantB);
     await agent.run('in');
@@ -168,6 +176,10 @@ describe('an action that lets the run down', () => {
     ['returns the failure beside a log', first, (state) => ({ ...logged(state), a: false })],
     ['returns part of its belief', { belief: { a: true, b: true } }, () => ({ b: true })],
     ['ends in another status', { belief: { note: 'paid' } }, () => ({ note: 'declined' })],
+    ['ends in another value of an enum', { belief: { n: 1 } }, () => ({ n: 2 })],
+    ['fills a field that it was to clear', { belief: { note: null } }, (s) => ({ note: `${s.note}declined` })],
+    ['adds to a list, but not what it believed', { belief: { list: ['paid'] } }, logged],
+    ['returns a record of failure', { belief: { note: { ok: true } } }, (s) => ({ note: { ok: false, was: s.note } })],
     ['assigns the failure in place', first, (state) => void (state.a = false)],
   ])('is not started again if it %s', async (_how, options, body) => {
     jest.spyOn(process, 'emitWarning').mockImplementation();
@@ -206,6 +218,14 @@ describe('an action that lets the run down', () => {
     const draft = [{ belief: { note: 'some text' } }, () => ({ note: `Draft ${++drafts}` })];
     const review = [{ ...first, precondition: (s) => s.note !== '' }, () => (drafts < 2 ? { note: '' } : undefined)];
     expect(await (await agentOf({ draft, review }, wantA)).agent.run('in')).toMatchObject({ note: 'Draft 2' });
+  });
+
+  test.each([
+    [{ n: 5 }, (s) => ({ n: s.n + 1 })],
+    [{ list: [0, 1, 2] }, (s) => ({ list: [...s.list, s.list.length] })],
+  ])('is kept while it gets nearer to %j', async (belief, body) => {
+    const { agent } = await agentOf({ work: [{ belief }, body] }, { done: { condition: belief } });
+    expect(await agent.run('in')).toMatchObject(belief);
   });
 
   test('is kept while it makes slower progress than believed', async () => {

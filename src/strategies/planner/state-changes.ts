@@ -1,3 +1,4 @@
+import { inspect } from 'node:util';
 import type { Fields } from './goap/problem';
 import { deepCopy, fieldOf, sameStructure } from './goap/structure';
 
@@ -35,6 +36,8 @@ export function workingCopy(state: Fields, believed: readonly string[]): { copy:
       },
     });
   }
+  // Or `console.log(state)` would show the accessors in place of their values.
+  Object.defineProperty(copy, inspect.custom, { value: () => deepCopy(copy) });
   const fields = () => [...assigned, ...changesBetween(state, copy).map(([field]) => field)];
   return { copy, edits: () => Object.fromEntries(fields().map((field) => [field, copy[field]])) };
 }

@@ -13,6 +13,7 @@ import { choosePlan, goalsFor, type GoalPlan } from './choose-plan';
 import { beliefOf, satisfies } from './evaluate';
 import type { AgentAction, AgentGoal, GoapDefinition } from './goap-definition';
 import { NoPlanError } from './no-plan-error';
+import { gotPartway } from './partway';
 import type { Fields } from './problem';
 import { Setbacks } from './setbacks';
 import { simulate, stillHolds } from './simulate';
@@ -115,9 +116,7 @@ class GoapRun implements Phases {
       if (harmless && remaining.length > 0) return 'continue';
     }
 
-    // A quantity or a collection can get part of the way. A flag or a status is either reached or not.
-    const unmet = (field: string) =>
-      sameField(state, before, field) || ['boolean', 'string'].includes(typeof belief[field]);
+    const unmet = (field: string) => !gotPartway(action, before[field], state[field], belief[field]);
     // A belief may hold a placeholder, so any result from which the plan can go on is no miss.
     const missed = simulate(rest(), goal, state) < Infinity ? [] : failed.filter(unmet);
     const why = sameStructure(state, before)
