@@ -145,5 +145,6 @@ export class ChatChoice {
 function isNextCall(current: Call, args: unknown, onlyNamed: boolean): boolean {
   if (!args) return onlyNamed && !current.args && !current.value;
   if (typeof args === 'string' && !args.trimStart().startsWith('{')) return false;
-  return isObject(current.value ?? parseJson(current.args));
+  // Parsing the arguments so far at every nested object would be quadratic.
+  return isObject(current.value ?? (current.args.trimEnd().endsWith('}') && parseJson(current.args)));
 }
