@@ -1,4 +1,4 @@
-// Compiles src/ into dist/, or into the folder given. tsc writes the code and its types, and the code behind the root
+// Compiles src/ into dist/, here or in the folder given. tsc writes the code and its types, and the code behind the root
 // export is then joined into one file, which Node and jest load in a fraction of the time of its three hundred modules.
 import { execFileSync } from 'node:child_process';
 import { mkdtempSync, readdirSync, realpathSync, rmSync } from 'node:fs';
@@ -7,7 +7,7 @@ import { isAbsolute, join, resolve } from 'node:path';
 import { build } from 'rolldown';
 
 const root = join(import.meta.dirname, '..');
-const dist = resolve(process.argv[2] ?? join(root, 'dist'));
+const dist = resolve(process.argv[2] ?? root, 'dist');
 const modules = realpathSync(mkdtempSync(join(tmpdir(), 'heddle-build-')));
 
 /** These keep a file for each module: the command finds files by their paths, and an integration checks its peers first. */

@@ -43,7 +43,7 @@ export function build() {
   const heddle = join(BUILD, 'node_modules/heddle');
   fs.rmSync(BUILD, { recursive: true, force: true });
   shell('node node_modules/typescript/bin/tsc -p bench --noCheck --outDir bench/node_modules/.build', ROOT);
-  shell('node scripts/build-library.mjs bench/node_modules/.build/node_modules/heddle/dist', ROOT);
+  shell('node scripts/build-library.mjs bench/node_modules/.build/node_modules/heddle', ROOT);
   fs.copyFileSync(join(ROOT, 'package.json'), join(heddle, 'package.json'));
   fs.symlinkSync(join(ROOT, 'node_modules'), join(heddle, 'node_modules'), 'junction');
   // The harness and the cells must share one copy, since it counts the tool calls.
