@@ -22,7 +22,7 @@ export class ToolCatalog {
   /** Every tool that some registry offers. */
   readonly offered = new Set<RuntimeTool>();
   /** By agent, the tools that its subgraphs and tasks list. */
-  readonly nested = new Map<Class, RuntimeTool[]>();
+  readonly nested = new Map<Class, Set<RuntimeTool>>();
   private readonly methods = new Map<ProviderInfo, RuntimeTool[]>();
   private readonly listed = new Map<ProviderInfo, Promise<readonly RuntimeTool[]>>();
 

@@ -35,7 +35,10 @@ export function runAgent(parent: Scope, frame: Frame, input: unknown): Promise<u
       if (typeof prompt === 'function') step.frame = { ...frame, prompt: await prompt(step.ctx) };
       let completed: { output: unknown } | undefined;
       const result = await through(agent.wrapAgent, input, step.ctx, (given) =>
-        runStrategy(step, given).then((output) => (completed = { output }).output),
+        runStrategy(step, given).then((output) => {
+          completed = { output };
+          return output;
+        }),
       );
       // Only now, since a feature may refuse to let the output be seen.
       if (completed) step.emit('strategyCompleted', { strategy: strategy.name, ...completed });

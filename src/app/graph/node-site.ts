@@ -149,7 +149,9 @@ class NodeSite implements Site {
     const sources = selects ? settings.tools.from : settings.tools;
     const listed = await assembly.tools.registry(sources ?? [], module, where, own);
     const [agent] = place.within;
-    assembly.tools.nested.set(agent, [...(assembly.tools.nested.get(agent) ?? []), ...listed.all]);
+    const nested = assembly.tools.nested.get(agent) ?? new Set();
+    for (const tool of listed.all) nested.add(tool);
+    assembly.tools.nested.set(agent, nested);
     const tools = sources ? listed : joinTools(place.tools, listed);
 
     const model = assembly.model(settings.model, where);

@@ -7,14 +7,14 @@ import { SecretMask, type Secrets } from '../../journal/secrets';
 export function requireSecrets(run: RunRecord, entries: readonly Entry[], secrets: Secrets = {}): void {
   const isNeeded = (name: string): boolean =>
     SecretMask.hides(run.state.input, name) || entries.some(({ data }) => SecretMask.hides(data, name));
-  const missing = run.state.secretNames?.filter((name) => !Object.hasOwn(secrets, name) && isNeeded(name)) ?? [];
+  const missing = lacking(run, secrets).filter(isNeeded);
   if (missing.length > 0) throw secretMissing(run, `has values that held the secret ${missing.join(' and ')}`);
 }
 
 /** The secrets as code sees them. To read one that the run was started with, and this process lacks, is an error. */
 export function guardSecrets(run: RunRecord, secrets: Secrets): Secrets {
-  const missing = run.state.secretNames?.filter((name) => !Object.hasOwn(secrets, name));
-  if (!missing?.length) return secrets;
+  const missing = lacking(run, secrets);
+  if (missing.length === 0) return secrets;
   const guarded = { ...secrets };
   for (const name of missing) {
     Object.defineProperty(guarded, name, {
@@ -24,6 +24,10 @@ export function guardSecrets(run: RunRecord, secrets: Secrets): Secrets {
     });
   }
   return guarded;
+}
+
+function lacking(run: RunRecord, secrets: Secrets): string[] {
+  return run.state.secretNames?.filter((name) => !Object.hasOwn(secrets, name)) ?? [];
 }
 
 function secretMissing(run: RunRecord, what: string): HeddleError {

@@ -121,7 +121,7 @@ export class Worker {
     if (resolved || feed.secrets) execution.useSecrets({ ...resolved, ...feed.secrets });
     requireSecrets(run, journal, execution.secrets);
     execution.secrets = guardSecrets(run, execution.secrets);
-    return await loadRun(execution, { conversation: (id) => this.store.conversation(id).catch(lose) }, journal);
+    return loadRun(execution, { conversation: (id) => this.store.conversation(id).catch(lose) }, journal);
   }
 
   /** Fails a run that keeps taking its process down without getting any further. */
